@@ -1,0 +1,1 @@
+"""Learning on arrays. Nothing here knows of Django or Celery."""
