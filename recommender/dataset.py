@@ -12,6 +12,15 @@ Indices = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
 
+def rows_of(keys: NDArray[np.int64], wanted: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The position of each wanted key among `keys`, or -1 where it is absent."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    order = np.argsort(keys, kind="stable")
+    rows = order[np.searchsorted(keys, wanted, sorter=order).clip(max=len(keys) - 1)]
+    return np.where(keys[rows] == wanted, rows, -1)
+
+
 @dataclass(frozen=True)
 class Records:
     """One entry for each (viewer, video) pair, as row numbers of a `Dataset`."""
@@ -25,6 +34,26 @@ class Records:
 
     def select(self, keep: Mask | Indices) -> Self:
         return replace(self, viewer=self.viewer[keep], video=self.video[keep], watched=self.watched[keep])
+
+    def __add__(self, other: "Records") -> "Records":
+        return Records(
+            np.concatenate([self.viewer, other.viewer]),
+            np.concatenate([self.video, other.video]),
+            np.concatenate([self.watched, other.watched]),
+        )
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """Which videos have which tags, and what those tags mean."""
+
+    video: Indices
+    """A row number for each (video, tag) pair."""
+    tag: NDArray[np.int64]
+    """A tag key for each pair."""
+    keys: NDArray[np.int64]
+    vectors: Floats
+    """The meaning of each of `keys`, which hold at least every key in `tag`."""
 
 
 @dataclass(frozen=True)
@@ -72,3 +101,30 @@ class Dataset:
     @property
     def frequency(self) -> Indices:
         return np.bincount(self.records.video, minlength=self.video_count)
+
+    def with_tags(self, tagging: Tagging) -> Self:
+        """The same, with more tags on its videos. Tags that are new become the last columns."""
+        new_keys = np.setdiff1d(tagging.tag, self.tag_keys)
+        keys = np.concatenate([self.tag_keys, new_keys])
+        vectors = self.tag_vectors
+        if len(new_keys):
+            new_vectors = tagging.vectors[rows_of(tagging.keys, new_keys)]
+            vectors = np.concatenate([vectors, new_vectors]) if len(vectors) else new_vectors
+        known = self.tags.tocoo()
+        rows = np.concatenate([known.row, tagging.video])
+        columns = np.concatenate([known.col, rows_of(keys, tagging.tag)])
+        tags = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (self.video_count, len(keys)))
+        tags.data[:] = 1
+        return replace(self, tag_keys=keys, tags=tags, tag_vectors=vectors)
+
+    def without_tags(self) -> Self:
+        return replace(
+            self,
+            tag_keys=self.tag_keys[:0],
+            tags=no_columns(self.video_count),
+            tag_vectors=self.tag_vectors[:0],
+        )
+
+
+def no_columns(rows: int) -> csr_array:
+    return csr_array((rows, 0), dtype=np.float32)
