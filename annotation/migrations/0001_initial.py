@@ -1,0 +1,397 @@
+import django.core.serializers.json
+import django.core.validators
+import django.db.models.deletion
+import django.utils.timezone
+from decimal import Decimal
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Campaign',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.SlugField(max_length=60, unique=True)),
+                ('name', models.CharField(help_text='The name shown on pages.', max_length=200)),
+                ('guidelines', models.TextField(blank=True, help_text='Shown to annotators.', max_length=20000)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('paused', 'Paused'), ('archived', 'Archived')], default='open', max_length=10)),
+                ('pause_reason', models.CharField(blank=True, max_length=300)),
+                ('generated', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('currency', models.CharField(blank=True, help_text='Shown beside amounts, such as EUR.', max_length=8)),
+                ('max_queries', models.PositiveIntegerField(blank=True, help_text='The most paid annotations in all.', null=True)),
+                ('max_spend', models.DecimalField(blank=True, decimal_places=4, help_text='The most money in all.', max_digits=15, null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('daily_max_queries', models.PositiveIntegerField(blank=True, help_text='The most paid annotations in one day.', null=True)),
+                ('daily_max_spend', models.DecimalField(blank=True, decimal_places=4, help_text='The most money in one day.', max_digits=15, null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('annotator_max_queries', models.PositiveIntegerField(blank=True, help_text='The most paid annotations by one annotator.', null=True)),
+                ('annotator_max_spend', models.DecimalField(blank=True, decimal_places=4, help_text='The most money to one annotator.', max_digits=15, null=True, validators=[django.core.validators.MinValueValidator(0)])),
+                ('cost_per_video', models.DecimalField(decimal_places=4, default=Decimal('1'), help_text='Paid for each video.', max_digits=15, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(Decimal('1000000'))])),
+                ('cost_per_minute', models.DecimalField(decimal_places=4, default=Decimal('0'), help_text='Paid on top for each minute of its length.', max_digits=15, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(Decimal('1000000'))])),
+                ('batch_size', models.PositiveIntegerField(default=100, help_text='Videos tagged between two rounds.', validators=[django.core.validators.MinValueValidator(1)])),
+                ('evaluation_size', models.PositiveIntegerField(blank=True, help_text='Videos held out to measure AUC; chosen for you if not set.', null=True)),
+                ('claim_minutes', models.PositiveIntegerField(default=10, help_text='Minutes until a claim that is not renewed expires.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1440)])),
+                ('model', models.CharField(default='default', help_text='The model that rounds train.', max_length=30)),
+                ('model_options', models.JSONField(blank=True, default=dict, help_text="The model's options, as JSON.")),
+                ('strategy', models.CharField(default='mval', help_text="How a video's worth is judged.", max_length=30)),
+                ('cost_aware', models.BooleanField(default=True, help_text="Divide each video's worth by its cost.")),
+                ('random_share', models.FloatField(default=0, help_text='Share of videos picked at random, to measure what the strategy saves.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('visual_encoder', models.CharField(default='siglip', help_text='Turns frames into features.', max_length=30)),
+                ('text_encoder', models.CharField(default='minilm', help_text='Turns tags into features.', max_length=30)),
+                ('target_auc', models.FloatField(blank=True, help_text='Pause when a round reaches this AUC.', null=True, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(1)])),
+                ('stop_when_flat', models.BooleanField(default=False, help_text='Pause after three rounds with no gain.')),
+                ('closed_vocabulary', models.BooleanField(default=False, help_text='Annotators cannot make new tags.')),
+                ('review_share', models.FloatField(default=0, help_text='Share of annotations put before a reviewer.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('overlap_share', models.FloatField(default=0, help_text='Share of videos tagged by a second annotator.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('gold_share', models.FloatField(default=0, help_text="Share of each annotator's videos that are gold.", validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('gold_threshold', models.FloatField(default=0, help_text='An annotator whose gold score falls below this is paused.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1)])),
+                ('queries', models.IntegerField(default=0)),
+                ('spent', models.DecimalField(decimal_places=4, default=Decimal('0'), max_digits=15)),
+                ('batch_progress', models.PositiveIntegerField(default=0)),
+                ('video_count', models.PositiveIntegerField(default=0)),
+                ('viewer_count', models.PositiveIntegerField(default=0)),
+                ('record_count', models.PositiveBigIntegerField(default=0)),
+                ('median_duration', models.FloatField(blank=True, null=True)),
+                ('mean_inconsistency', models.FloatField(default=1)),
+                ('catalogue_version', models.PositiveIntegerField(default=0)),
+                ('records_version', models.PositiveIntegerField(default=0)),
+                ('features_version', models.PositiveIntegerField(default=0)),
+                ('tags_version', models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AuditEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('action', models.CharField(max_length=40)),
+                ('summary', models.TextField()),
+                ('details', models.JSONField(default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='audit', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Claim',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first', 'First'), ('overlap', 'Overlap'), ('gold', 'Gold')], default='first', max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('expired', 'Expired'), ('released', 'Released'), ('skipped', 'Skipped')], default='open', max_length=10)),
+                ('price', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('expires_at', models.DateTimeField()),
+                ('frequency', models.PositiveIntegerField(default=0)),
+                ('inconsistency', models.FloatField(default=1)),
+                ('at_random', models.BooleanField(default=False)),
+                ('annotator', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='claims', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Annotation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('status', models.CharField(choices=[('submitted', 'Submitted'), ('in_review', 'In Review'), ('accepted', 'Accepted'), ('corrected', 'Corrected'), ('rejected', 'Rejected'), ('late', 'Late and unpaid')], default='submitted', max_length=10)),
+                ('seconds', models.FloatField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='annotations', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.campaign')),
+                ('claim', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='annotation', to='annotation.claim')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='EvaluationSet',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('frozen_at', models.DateTimeField(null=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='evaluation_sets', to='annotation.campaign')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='campaign',
+            name='evaluation_set',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.evaluationset'),
+        ),
+        migrations.CreateModel(
+            name='FeatureBlock',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('encoder', models.CharField(max_length=30)),
+                ('width', models.PositiveIntegerField()),
+                ('rows', models.PositiveIntegerField()),
+                ('folder', models.CharField(max_length=200)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='feature_blocks', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('tags', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('annotation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='annotation.annotation')),
+                ('author', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Round',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('queries', models.IntegerField()),
+                ('spent', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('tagged', models.PositiveIntegerField(default=0)),
+                ('model', models.CharField(max_length=30)),
+                ('strategy', models.CharField(max_length=30)),
+                ('auc', models.FloatField(null=True)),
+                ('viewer_auc', models.FloatField(null=True)),
+                ('log_loss', models.FloatField(null=True)),
+                ('v2t_error', models.FloatField(null=True)),
+                ('seconds', models.FloatField(default=0)),
+                ('model_file', models.CharField(blank=True, max_length=200)),
+                ('finished_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.campaign')),
+                ('evaluation_set', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='rounds', to='annotation.evaluationset')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='claim',
+            name='round',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='claims', to='annotation.round'),
+        ),
+        migrations.AddField(
+            model_name='campaign',
+            name='active_round',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.round'),
+        ),
+        migrations.CreateModel(
+            name='Tag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('key', models.TextField()),
+                ('blocked', models.BooleanField(db_default=False, default=False)),
+                ('alias_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='annotation.tag')),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AnnotationTag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('suggested', models.BooleanField(default=False)),
+                ('annotation', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='annotation_tags', to='annotation.annotation')),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotation_tags', to='annotation.tag')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Token',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Video',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('external_id', models.CharField(max_length=255)),
+                ('title', models.TextField(db_default='', default='')),
+                ('description', models.TextField(db_default='', default='')),
+                ('duration', models.FloatField(null=True)),
+                ('cost', models.DecimalField(decimal_places=4, max_digits=15, null=True)),
+                ('source', models.TextField(db_default='', default='')),
+                ('media_state', models.CharField(choices=[('none', 'No file'), ('pending', 'Pending'), ('ready', 'Ready'), ('failed', 'Failed')], db_default='none', default='none', max_length=10)),
+                ('media_error', models.TextField(db_default='', default='')),
+                ('has_features', models.BooleanField(db_default=False, default=False)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('claimed', 'Claimed'), ('tagged', 'Tagged')], db_default='open', default='open', max_length=10)),
+                ('exclusion', models.CharField(blank=True, choices=[('admin', 'Excluded by an admin'), ('unplayable', "Won't play"), ('unsuitable', 'Unsuitable')], db_default='', default='', max_length=12)),
+                ('held_out', models.BooleanField(db_default=False, default=False)),
+                ('pinned', models.BooleanField(db_default=False, default=False)),
+                ('gold', models.BooleanField(db_default=False, default=False)),
+                ('wants_overlap', models.BooleanField(db_default=False, default=False)),
+                ('frequency', models.PositiveIntegerField(db_default=0, default=0)),
+                ('inconsistency', models.FloatField(null=True)),
+                ('worth', models.FloatField(db_default=0, default=0)),
+                ('price', models.DecimalField(db_default=Decimal('1'), decimal_places=4, default=Decimal('1'), max_digits=15)),
+                ('priority', models.FloatField(db_default=0, default=0)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='EvaluationVideo',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('weight', models.FloatField()),
+                ('evaluation_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.evaluationset')),
+                ('frozen_tags', models.ManyToManyField(related_name='+', to='annotation.tag')),
+                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.video')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='claim',
+            name='video',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.video'),
+        ),
+        migrations.AddField(
+            model_name='annotation',
+            name='video',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.video'),
+        ),
+        migrations.CreateModel(
+            name='VideoTag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('source', models.CharField(choices=[('annotated', 'Annotated'), ('imported', 'Imported'), ('hint', 'Hint')], max_length=10)),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='video_tags', to='annotation.tag')),
+                ('video', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='video_tags', to='annotation.video')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Viewer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('external_id', models.CharField(max_length=255)),
+                ('profile', models.JSONField(null=True)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='viewers', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Record',
+            fields=[
+                ('pk', models.CompositePrimaryKey('viewer', 'video', blank=True, editable=False, primary_key=True, serialize=False)),
+                ('watched', models.BooleanField()),
+                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='records', to='annotation.video')),
+                ('viewer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='records', to='annotation.viewer')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='EvaluationRecord',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('watched', models.BooleanField()),
+                ('evaluation_video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='records', to='annotation.evaluationvideo')),
+                ('viewer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.viewer')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Job',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(max_length=20)),
+                ('key', models.CharField(blank=True, max_length=100)),
+                ('lane', models.CharField(choices=[('rounds', 'Rounds'), ('media', 'Media'), ('background', 'Background')], max_length=10)),
+                ('payload', models.JSONField(default=dict)),
+                ('result', models.JSONField(null=True)),
+                ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('run_after', models.DateTimeField(default=django.utils.timezone.now)),
+                ('lease', models.UUIDField(null=True)),
+                ('lease_until', models.DateTimeField(null=True)),
+                ('step', models.CharField(blank=True, max_length=200)),
+                ('done', models.PositiveBigIntegerField(default=0)),
+                ('total', models.PositiveBigIntegerField(default=0)),
+                ('error', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('started_at', models.DateTimeField(null=True)),
+                ('finished_at', models.DateTimeField(null=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to='annotation.campaign')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['state', 'lane', 'run_after'], name='job_due')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('state__in', ['queued', 'running'])), fields=('campaign', 'kind', 'key', 'state'), name='one_live_job')],
+            },
+        ),
+        migrations.CreateModel(
+            name='LedgerEntry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('charge', 'Charge'), ('reversal', 'Reversal')], max_length=10)),
+                ('queries', models.SmallIntegerField()),
+                ('amount', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('note', models.CharField(blank=True, max_length=300)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('annotation', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.RESTRICT, related_name='ledger', to='annotation.annotation')),
+                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='ledger', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='ledger', to='annotation.campaign')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['campaign', 'created_at'], name='ledger_by_time')],
+                'constraints': [models.UniqueConstraint(fields=('annotation', 'kind'), name='paid_once')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Member',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('roles', models.JSONField(default=list)),
+                ('pause_reason', models.CharField(blank=True, max_length=300)),
+                ('joined_at', models.DateTimeField(auto_now_add=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='annotation.campaign')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('campaign', 'user'), name='one_membership')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='round',
+            constraint=models.UniqueConstraint(fields=('campaign', 'number'), name='one_round_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='tag',
+            constraint=models.UniqueConstraint(fields=('campaign', 'key'), name='one_tag_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='annotationtag',
+            constraint=models.UniqueConstraint(fields=('annotation', 'tag'), name='one_annotation_tag'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('exclusion', ''), ('state', 'open'), models.Q(('media_state', 'pending'), _negated=True), models.Q(('media_state', 'failed'), _negated=True)), fields=['campaign', '-held_out', '-pinned', '-priority', 'id'], name='video_queue'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('gold', True)), fields=['campaign'], name='video_gold'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('wants_overlap', True)), fields=['campaign'], name='video_overlap'),
+        ),
+        migrations.AddConstraint(
+            model_name='video',
+            constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_video_id'),
+        ),
+        migrations.AddIndex(
+            model_name='claim',
+            index=models.Index(fields=['campaign', 'state'], name='claim_by_state'),
+        ),
+        migrations.AddIndex(
+            model_name='claim',
+            index=models.Index(fields=['annotator', 'state'], name='claim_by_annotator'),
+        ),
+        migrations.AddConstraint(
+            model_name='claim',
+            constraint=models.UniqueConstraint(condition=models.Q(('kind', 'first'), ('state', 'open')), fields=('video',), name='one_holder'),
+        ),
+        migrations.AddConstraint(
+            model_name='videotag',
+            constraint=models.UniqueConstraint(fields=('video', 'tag', 'source'), name='one_video_tag'),
+        ),
+        migrations.AddConstraint(
+            model_name='viewer',
+            constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_viewer_id'),
+        ),
+    ]
