@@ -1,5 +1,6 @@
 """Sparse views of free text and of profile fields, with columns that keep their meaning between rounds."""
 
+import re
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
@@ -30,8 +31,16 @@ def caption_words(captions: Sequence[str]) -> csr_array:
 
     if not any(captions):
         return no_columns(len(captions))
-    hasher = HashingVectorizer(n_features=WORD_COLUMNS, binary=True, norm=None, dtype=np.float32)
+    hasher = HashingVectorizer(
+        n_features=WORD_COLUMNS, analyzer=_words, binary=True, norm=None, dtype=np.float32
+    )
     return csr_array(hasher.transform(captions))
+
+
+def _words(caption: str) -> list[str]:
+    """A year counts as its decade too."""
+    words = re.findall(r"\w+", caption.casefold())
+    return words + [f"{word[:3]}#" for word in words if len(word) == 4 and word.isdigit()]
 
 
 def profile_view(profiles: Sequence[Mapping[str, Any]]) -> csr_array:

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recommender.dataset import Records
+from recommender.dataset import Indices, Records
 
 LEAST_UNWATCHED_SHARE = 0.02
 ATTEMPTS = 4
+PROBES = 3
 
 
 def lacks_negatives(records: Records) -> bool:
@@ -17,36 +18,41 @@ def lacks_negatives(records: Records) -> bool:
 def draw_negatives(records: Records, seed: int) -> Records:
     """For each watch, an unwatched record of the same viewer, on a video drawn by popularity.
 
-    Records that are appended later move only a matching share of the draws, so that one round
-    learns from nearly the same negatives as the last. A draw that keeps meeting pairs that are
-    already there is given up.
+    A draw takes the video of another watch, found by consistent hashing. So the log's order does not
+    matter, and appended records move only a matching share of the draws: one round learns from nearly
+    the same negatives as the last. A draw that keeps meeting pairs that are there already is given up.
     """
     watches = records.select(records.watched)
     if not len(watches):
         return watches
-    stride = int(records.video.max()) + 1
-    taken = np.sort(records.viewer.astype(np.int64) * stride + records.video)
+    pairs, taken = _pairs(watches.viewer, watches.video), np.sort(_pairs(records.viewer, records.video))
+    places = _hash(pairs, [seed])
+    order = np.argsort(places)
+    ring, ring_videos = places[order], watches.video[order]
+
     waiting = np.arange(len(watches))
     video = np.full(len(watches), -1, watches.video.dtype)
     for attempt in range(ATTEMPTS):
-        keys = np.random.default_rng([seed, attempt]).integers(2**64, size=len(watches), dtype=np.uint64)
-        drawn = watches.video[_jump_hash(keys[waiting], len(watches))]
-        pairs, first = np.unique(watches.viewer[waiting].astype(np.int64) * stride + drawn, return_index=True)
-        free = taken[np.searchsorted(taken, pairs).clip(max=len(taken) - 1)] != pairs
+        # The nearest of several probes, or a watch behind a wide gap in the ring would be drawn too often.
+        probes = np.array([_hash(pairs[waiting], [seed, attempt, probe + 1]) for probe in range(PROBES)])
+        following = np.searchsorted(ring, probes) % len(ring)
+        drawn = ring_videos[following[(ring[following] - probes).argmin(axis=0), np.arange(len(waiting))]]
+        new_pairs, first = np.unique(_pairs(watches.viewer[waiting], drawn), return_index=True)
+        free = taken[np.searchsorted(taken, new_pairs) % len(taken)] != new_pairs
         video[waiting[first[free]]] = drawn[first[free]]
-        taken = np.sort(np.concatenate([taken, pairs[free]]), kind="stable")
+        taken = np.sort(np.concatenate([taken, new_pairs[free]]))
         waiting = np.flatnonzero(video < 0)
-    return Records(watches.viewer, video, ~watches.watched).select(video >= 0)
+    negatives = Records(watches.viewer, video, ~watches.watched).select(video >= 0)
+    return negatives.select(np.argsort(_pairs(negatives.viewer, negatives.video)))
 
 
-def _jump_hash(keys: NDArray[np.uint64], count: int) -> NDArray[np.int64]:
-    """Lamping and Veach's consistent hash: uniform below `count`, and mostly unchanged as that grows."""
-    result = np.zeros(len(keys), np.int64)
-    moving, bucket = np.arange(len(keys)), np.zeros(len(keys))
-    while len(moving):
-        keys = keys * np.uint64(2862933555777941757) + np.uint64(1)
-        bucket = np.floor((bucket + 1) * 2**31 / ((keys >> np.uint64(33)) + np.uint64(1)))
-        inside = bucket < count
-        moving, bucket, keys = moving[inside], bucket[inside], keys[inside]
-        result[moving] = bucket
-    return result
+def _pairs(viewers: Indices, videos: Indices) -> NDArray[np.uint64]:
+    return viewers.astype(np.uint64) << np.uint64(32) | videos.astype(np.uint64)
+
+
+def _hash(values: NDArray[np.uint64], seed: list[int]) -> NDArray[np.uint64]:
+    """The mixing step of SplitMix64."""
+    mixed = values + np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return mixed ^ mixed >> np.uint64(31)

@@ -1,4 +1,4 @@
-"""PCA of a wide view, fitted once on a sample and applied in chunks, so that it never needs to fit in memory."""
+"""PCA of a wide view, fitted once on a sample and applied in chunks, so that it need not fit in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
