@@ -16,6 +16,11 @@ class WeightsUnavailable(RuntimeError):
 
 def load_pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> Loaded:
     """Call `load`, such as `AutoModel.from_pretrained`, on the best source of the model `name`."""
+    from transformers.utils import logging
+
+    # Otherwise each load prints a bar, and a table of the weights that it has no use for.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     short_name = name.rpartition("/")[2]
     root = os.environ.get(FOLDER_VARIABLE)
     try:
