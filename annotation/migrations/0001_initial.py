@@ -166,7 +166,7 @@ class Migration(migrations.Migration):
                 ('scores_file', models.CharField(blank=True, max_length=200)),
                 ('predictions_file', models.CharField(blank=True, max_length=200)),
                 ('no_tags_file', models.CharField(blank=True, max_length=200)),
-                ('basis', models.CharField(blank=True, max_length=32)),
+                ('text_encoder', models.CharField(blank=True, max_length=30)),
                 ('data_digest', models.CharField(blank=True, max_length=32)),
                 ('tags_digest', models.CharField(blank=True, max_length=32)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='annotation.campaign')),
@@ -209,6 +209,8 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('encoder', models.CharField(max_length=30)),
                 ('kind', models.CharField(choices=[('tags', 'Tags'), ('captions', 'Captions')], max_length=10)),
+                ('width', models.PositiveIntegerField()),
+                ('rows', models.PositiveIntegerField()),
                 ('file', models.CharField(max_length=200)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='text_blocks', to='annotation.campaign')),
             ],
@@ -310,12 +312,24 @@ class Migration(migrations.Migration):
             name='ViewReduction',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(max_length=60)),
+                ('view', models.CharField(max_length=10)),
+                ('encoder', models.CharField(max_length=30)),
+                ('input_width', models.PositiveIntegerField()),
                 ('file', models.CharField(max_length=200)),
                 ('rows', models.PositiveIntegerField()),
                 ('last_block', models.PositiveBigIntegerField()),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reductions', to='annotation.campaign')),
             ],
+        ),
+        migrations.AddField(
+            model_name='round',
+            name='caption_reduction',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.viewreduction'),
+        ),
+        migrations.AddField(
+            model_name='round',
+            name='visual_reduction',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.viewreduction'),
         ),
         migrations.CreateModel(
             name='Job',
@@ -378,10 +392,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddConstraint(
-            model_name='round',
-            constraint=models.UniqueConstraint(fields=('campaign', 'number'), name='one_round_number'),
-        ),
-        migrations.AddConstraint(
             model_name='tag',
             constraint=models.UniqueConstraint(fields=('campaign', 'key'), name='one_tag_key'),
         ),
@@ -424,5 +434,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='viewer',
             constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_viewer_id'),
+        ),
+        migrations.AddConstraint(
+            model_name='round',
+            constraint=models.UniqueConstraint(fields=('campaign', 'number'), name='one_round_number'),
         ),
     ]
