@@ -68,6 +68,40 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='DiscardedFolder',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('since', models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Video',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('external_id', models.CharField(max_length=255)),
+                ('title', models.TextField(db_default='', default='')),
+                ('description', models.TextField(db_default='', default='')),
+                ('duration', models.FloatField(null=True)),
+                ('cost', models.DecimalField(decimal_places=4, max_digits=15, null=True)),
+                ('source', models.TextField(db_default='', default='')),
+                ('media_state', models.CharField(choices=[('none', 'No file'), ('pending', 'Pending'), ('ready', 'Ready'), ('failed', 'Failed')], db_default='none', default='none', max_length=10)),
+                ('media_error', models.TextField(db_default='', default='')),
+                ('has_features', models.BooleanField(db_default=False, default=False)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('claimed', 'Claimed'), ('tagged', 'Tagged')], db_default='open', default='open', max_length=10)),
+                ('exclusion', models.CharField(blank=True, choices=[('admin', 'Excluded by an admin'), ('unplayable', "Won't play"), ('unsuitable', 'Unsuitable')], db_default='', default='', max_length=12)),
+                ('held_out', models.BooleanField(db_default=False, default=False)),
+                ('pinned', models.BooleanField(db_default=False, default=False)),
+                ('gold', models.BooleanField(db_default=False, default=False)),
+                ('wants_overlap', models.BooleanField(db_default=False, default=False)),
+                ('frequency', models.PositiveIntegerField(db_default=0, default=0)),
+                ('inconsistency', models.FloatField(null=True)),
+                ('worth', models.FloatField(db_default=0, default=0)),
+                ('price', models.DecimalField(db_default=Decimal('1'), decimal_places=4, default=Decimal('1'), max_digits=15)),
+                ('priority', models.FloatField(db_default=0, default=0)),
+            ],
+        ),
+        migrations.CreateModel(
             name='AuditEntry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -77,34 +111,6 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('actor', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='audit', to='annotation.campaign')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Claim',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('first', 'First'), ('overlap', 'Overlap'), ('gold', 'Gold')], default='first', max_length=10)),
-                ('state', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('expired', 'Expired'), ('released', 'Released'), ('skipped', 'Skipped')], default='open', max_length=10)),
-                ('price', models.DecimalField(decimal_places=4, max_digits=15)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('expires_at', models.DateTimeField()),
-                ('frequency', models.PositiveIntegerField(default=0)),
-                ('inconsistency', models.FloatField(default=1)),
-                ('at_random', models.BooleanField(default=False)),
-                ('annotator', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='claims', to=settings.AUTH_USER_MODEL)),
-                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.campaign')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='Annotation',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('status', models.CharField(choices=[('submitted', 'Submitted'), ('in_review', 'In Review'), ('accepted', 'Accepted'), ('corrected', 'Corrected'), ('rejected', 'Rejected'), ('late', 'Late and unpaid')], default='submitted', max_length=10)),
-                ('seconds', models.FloatField(null=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='annotations', to=settings.AUTH_USER_MODEL)),
-                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.campaign')),
-                ('claim', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='annotation', to='annotation.claim')),
             ],
         ),
         migrations.CreateModel(
@@ -129,7 +135,75 @@ class Migration(migrations.Migration):
                 ('width', models.PositiveIntegerField()),
                 ('rows', models.PositiveIntegerField()),
                 ('folder', models.CharField(max_length=200)),
+                ('version', models.PositiveSmallIntegerField(default=1)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='feature_blocks', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Media',
+            fields=[
+                ('video', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='media', serialize=False, to='annotation.video')),
+                ('source', models.TextField()),
+                ('folder', models.CharField(max_length=200)),
+                ('format', models.CharField(max_length=4)),
+                ('has_copy', models.BooleanField()),
+                ('width', models.PositiveIntegerField()),
+                ('height', models.PositiveIntegerField()),
+                ('tiles', models.PositiveSmallIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='MediaAttempt',
+            fields=[
+                ('video', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='media_attempt', serialize=False, to='annotation.video')),
+                ('lease', models.UUIDField(null=True)),
+                ('count', models.PositiveSmallIntegerField(default=0)),
+            ],
+        ),
+        migrations.AddField(
+            model_name='video',
+            name='campaign',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.campaign'),
+        ),
+        migrations.CreateModel(
+            name='Claim',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('first', 'First'), ('overlap', 'Overlap'), ('gold', 'Gold')], default='first', max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('expired', 'Expired'), ('released', 'Released'), ('skipped', 'Skipped')], default='open', max_length=10)),
+                ('price', models.DecimalField(decimal_places=4, max_digits=15)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('expires_at', models.DateTimeField()),
+                ('frequency', models.PositiveIntegerField(default=0)),
+                ('inconsistency', models.FloatField(default=1)),
+                ('at_random', models.BooleanField(default=False)),
+                ('annotator', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='claims', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.campaign')),
+                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.video')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Annotation',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('status', models.CharField(choices=[('submitted', 'Submitted'), ('in_review', 'In Review'), ('accepted', 'Accepted'), ('corrected', 'Corrected'), ('rejected', 'Rejected'), ('late', 'Late and unpaid')], default='submitted', max_length=10)),
+                ('seconds', models.FloatField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='annotations', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.campaign')),
+                ('claim', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='annotation', to='annotation.claim')),
+                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.video')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Member',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('roles', models.JSONField(default=list)),
+                ('pause_reason', models.CharField(blank=True, max_length=300)),
+                ('joined_at', models.DateTimeField(auto_now_add=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='annotation.campaign')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -195,6 +269,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='EvaluationVideo',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('weight', models.FloatField()),
+                ('evaluation_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.evaluationset')),
+                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.video')),
+                ('frozen_tags', models.ManyToManyField(related_name='+', to='annotation.tag')),
+            ],
+        ),
+        migrations.CreateModel(
             name='AnnotationTag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -224,53 +308,6 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tokens', to=settings.AUTH_USER_MODEL)),
             ],
-        ),
-        migrations.CreateModel(
-            name='Video',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('external_id', models.CharField(max_length=255)),
-                ('title', models.TextField(db_default='', default='')),
-                ('description', models.TextField(db_default='', default='')),
-                ('duration', models.FloatField(null=True)),
-                ('cost', models.DecimalField(decimal_places=4, max_digits=15, null=True)),
-                ('source', models.TextField(db_default='', default='')),
-                ('media_state', models.CharField(choices=[('none', 'No file'), ('pending', 'Pending'), ('ready', 'Ready'), ('failed', 'Failed')], db_default='none', default='none', max_length=10)),
-                ('media_error', models.TextField(db_default='', default='')),
-                ('has_features', models.BooleanField(db_default=False, default=False)),
-                ('state', models.CharField(choices=[('open', 'Open'), ('claimed', 'Claimed'), ('tagged', 'Tagged')], db_default='open', default='open', max_length=10)),
-                ('exclusion', models.CharField(blank=True, choices=[('admin', 'Excluded by an admin'), ('unplayable', "Won't play"), ('unsuitable', 'Unsuitable')], db_default='', default='', max_length=12)),
-                ('held_out', models.BooleanField(db_default=False, default=False)),
-                ('pinned', models.BooleanField(db_default=False, default=False)),
-                ('gold', models.BooleanField(db_default=False, default=False)),
-                ('wants_overlap', models.BooleanField(db_default=False, default=False)),
-                ('frequency', models.PositiveIntegerField(db_default=0, default=0)),
-                ('inconsistency', models.FloatField(null=True)),
-                ('worth', models.FloatField(db_default=0, default=0)),
-                ('price', models.DecimalField(db_default=Decimal('1'), decimal_places=4, default=Decimal('1'), max_digits=15)),
-                ('priority', models.FloatField(db_default=0, default=0)),
-                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.campaign')),
-            ],
-        ),
-        migrations.CreateModel(
-            name='EvaluationVideo',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('weight', models.FloatField()),
-                ('evaluation_set', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='videos', to='annotation.evaluationset')),
-                ('frozen_tags', models.ManyToManyField(related_name='+', to='annotation.tag')),
-                ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.video')),
-            ],
-        ),
-        migrations.AddField(
-            model_name='claim',
-            name='video',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='claims', to='annotation.video'),
-        ),
-        migrations.AddField(
-            model_name='annotation',
-            name='video',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.video'),
         ),
         migrations.CreateModel(
             name='VideoTag',
@@ -332,6 +369,15 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.viewreduction'),
         ),
         migrations.CreateModel(
+            name='Whitening',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('folder', models.CharField(max_length=200)),
+                ('videos', models.PositiveIntegerField()),
+                ('campaign', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='whitening', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -377,31 +423,17 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('annotation', 'kind'), name='paid_once')],
             },
         ),
-        migrations.CreateModel(
-            name='Member',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('roles', models.JSONField(default=list)),
-                ('pause_reason', models.CharField(blank=True, max_length=300)),
-                ('joined_at', models.DateTimeField(auto_now_add=True)),
-                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='annotation.campaign')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('campaign', 'user'), name='one_membership')],
-            },
-        ),
-        migrations.AddConstraint(
-            model_name='tag',
-            constraint=models.UniqueConstraint(fields=('campaign', 'key'), name='one_tag_key'),
-        ),
-        migrations.AddConstraint(
-            model_name='annotationtag',
-            constraint=models.UniqueConstraint(fields=('annotation', 'tag'), name='one_annotation_tag'),
-        ),
         migrations.AddIndex(
             model_name='video',
             index=models.Index(condition=models.Q(('exclusion', ''), ('state', 'open'), models.Q(('media_state', 'pending'), _negated=True), models.Q(('media_state', 'failed'), _negated=True)), fields=['campaign', '-held_out', '-pinned', '-priority', 'id'], name='video_queue'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('media_state', 'pending')), fields=['campaign', '-held_out', '-pinned', '-priority', 'id'], name='video_to_prepare'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('has_features', False), ('media_state', 'ready')), fields=['campaign', '-held_out', '-pinned', '-priority', 'id'], name='video_to_encode'),
         ),
         migrations.AddIndex(
             model_name='video',
@@ -415,6 +447,10 @@ class Migration(migrations.Migration):
             model_name='video',
             constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_video_id'),
         ),
+        migrations.AddConstraint(
+            model_name='member',
+            constraint=models.UniqueConstraint(fields=('campaign', 'user'), name='one_membership'),
+        ),
         migrations.AddIndex(
             model_name='claim',
             index=models.Index(fields=['campaign', 'state'], name='claim_by_state'),
@@ -426,6 +462,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='claim',
             constraint=models.UniqueConstraint(condition=models.Q(('kind', 'first'), ('state', 'open')), fields=('video',), name='one_holder'),
+        ),
+        migrations.AddConstraint(
+            model_name='tag',
+            constraint=models.UniqueConstraint(fields=('campaign', 'key'), name='one_tag_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='annotationtag',
+            constraint=models.UniqueConstraint(fields=('annotation', 'tag'), name='one_annotation_tag'),
         ),
         migrations.AddConstraint(
             model_name='videotag',
