@@ -1,0 +1,45 @@
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from rest_framework.generics import GenericAPIView
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer, DecimalField
+
+from annotation.models.campaigns import Campaign, Member
+from annotation.models.money import MONEY_PLACES
+from annotation.selectors.campaigns import require_member
+
+
+def money(**options: Any) -> DecimalField:
+    return DecimalField(max_digits=15, decimal_places=MONEY_PLACES, **options)
+
+
+class SignedInView(GenericAPIView):
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def parse(self, serializer: type[BaseSerializer], data: Any = None, **options: Any) -> Any:
+        """The request's body, or `data`, validated."""
+        parsed = serializer(data=self.request.data if data is None else data, **options)
+        parsed.is_valid(raise_exception=True)
+        return parsed.validated_data
+
+
+class CampaignView(SignedInView):
+    """Open to members with one of `roles`; `write_roles`, if given, are needed to change anything."""
+
+    roles: tuple[str, ...]
+    write_roles: tuple[str, ...] | None = None
+    member: Member
+    campaign: Campaign
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        roles = self.roles if request.method in SAFE_METHODS else self.write_roles or self.roles
+        self.member = require_member(request.user, roles, **self.campaign_lookup())
+        self.campaign = self.member.campaign
+
+    def campaign_lookup(self) -> dict[str, Any]:
+        return {"slug": self.kwargs["slug"]}

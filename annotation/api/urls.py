@@ -1,0 +1,8 @@
+from django.urls import include, path
+
+app_name = "api"
+
+AREAS = [
+    "tagging",
+]
+urlpatterns = [path("", include(f"annotation.api.{area}.urls")) for area in AREAS]

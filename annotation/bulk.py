@@ -1,0 +1,45 @@
+"""Many rows in and out of the database without making model instances."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+
+
+def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    target = f"{table} ({', '.join(map(connection.ops.quote_name, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+
+
+@contextmanager
+def staged_rows(table: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> Iterator[None]:
+    """Hold rows in a temporary table, given each column's SQL type. Filling it locks nobody out."""
+    definition = ", ".join(f"{connection.ops.quote_name(name)} {kind}" for name, kind in columns.items())
+    with connection.cursor() as cursor:
+        cursor.execute(f"DROP TABLE IF EXISTS {table}")
+        cursor.execute(f"CREATE TEMPORARY TABLE {table} ({definition})")
+        with _one_local_transaction():
+            insert_rows(table, list(columns), rows)
+        if connection.vendor == "postgresql":
+            cursor.execute(f"ANALYZE {table}")
+        yield
+        cursor.execute(f"DROP TABLE {table}")
+
+
+@contextmanager
+def _one_local_transaction() -> Iterator[None]:
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    # Django would begin with the write lock on the main file, which temporary tables do not need.
+    with connection.connection:
+        connection.connection.execute("BEGIN DEFERRED")
+        yield

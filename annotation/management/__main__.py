@@ -1,0 +1,3 @@
+from annotation.management import main
+
+main()

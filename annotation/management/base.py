@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from annotation.errors import Refusal
+
+MIGRATION_LOCK = 0x7A67
+
+
+class TagworthCommand(BaseCommand):
+    """Brings the database up to date first, and turns a refusal into a one-line error."""
+
+    requires_system_checks: Any = []
+    uses_database = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if self.uses_database:
+            migrate()
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(self.describe(refusal)) from None
+
+    def describe(self, refusal: Refusal) -> str:
+        return f"{refusal.field}: {refusal.detail}" if refusal.field else refusal.detail
+
+
+def migrate() -> None:
+    with _migrating_alone():
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _migrating_alone() -> Iterator[None]:
+    if settings.EMBEDDED_DATABASE:
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            yield
+        return
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        raise CommandError(f"DATABASE_URL: {error}") from None
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        yield
+        cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

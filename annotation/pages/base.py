@@ -1,0 +1,36 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.views.decorators.http import require_safe
+
+from annotation.errors import Refusal
+from annotation.models.campaigns import Member
+from annotation.pages.errors import refusal_page
+from annotation.selectors.campaigns import require_member
+
+View = Callable[..., HttpResponseBase]
+
+
+class CampaignRequest(HttpRequest):
+    member: Member
+
+
+def campaign_page(*roles: str) -> Callable[[View], View]:
+    """Check the role, then call `view(request, campaign, ...)`. Pages only read; they write through the API."""
+
+    def decorate(view: View) -> View:
+        @require_safe
+        @wraps(view)
+        def checked(request: CampaignRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
+            try:
+                request.member = require_member(request.user, roles, slug=slug)
+                return view(request, request.member.campaign, **kwargs)
+            except Refusal as refusal:
+                return refusal_page(request, refusal)
+
+        return checked
+
+    return decorate

@@ -1,0 +1,44 @@
+"""Available in every template."""
+
+from decimal import Decimal
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+
+from annotation.models.campaigns import Campaign
+from annotation.models.money import format_money
+
+register = template.Library()
+
+UNKNOWN = "–"
+
+
+@register.filter
+def money(amount: Decimal | float | None, campaign: Campaign) -> str:
+    return UNKNOWN if amount is None else format_money(amount, campaign.currency)
+
+
+@register.filter
+def number(value: float | None, places: int = 0) -> str:
+    return UNKNOWN if value is None else f"{value:,.{places}f}"
+
+
+@register.filter
+def percent(share: float | None, places: int = 0) -> str:
+    return UNKNOWN if share is None else f"{share:.{places}%}"
+
+
+@register.filter
+def clock(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    minutes, second = divmod(round(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    return f"{hours}:{minute:02}:{second:02}" if hours else f"{minute}:{second:02}"
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("vendor/lucide/icons.svg")
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)

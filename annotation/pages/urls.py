@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from annotation.pages import home
+
+AREAS = [
+    "accounts",
+    "operations",
+]
+urlpatterns = [
+    path("", home.campaigns, name="home"),
+    path("c/<slug:slug>/", home.campaign_start, name="campaign"),
+    *(path("", include(f"annotation.pages.{area}.urls")) for area in AREAS),
+]

@@ -1,0 +1,24 @@
+"""Every kind of job. Handlers are named, not imported, so that the web process stays light."""
+
+from dataclasses import dataclass
+
+from annotation.models.jobs import Lane
+
+
+@dataclass(frozen=True)
+class JobKind:
+    label: str
+    lane: Lane
+    handler: str
+    max_attempts: int = 3
+
+
+JOB_KINDS = {
+    "round": JobKind("Round", Lane.ROUNDS, "annotation.services.rounds.run_job"),
+    "media": JobKind("Videos", Lane.MEDIA, "annotation.services.media.run_job"),
+    "import": JobKind("Import", Lane.BACKGROUND, "annotation.services.uploads.run_job"),
+    "serving": JobKind("Recommendations", Lane.BACKGROUND, "annotation.services.serving.run_job"),
+    "suggestions": JobKind("Tag suggestions", Lane.BACKGROUND, "annotation.services.suggestions.run_job"),
+    "replay": JobKind("Strategy comparison", Lane.BACKGROUND, "annotation.services.replay.run_job"),
+    "webhook": JobKind("Webhook", Lane.BACKGROUND, "annotation.services.webhooks.run_job", max_attempts=8),
+}

@@ -1,0 +1,76 @@
+"""The order of the queue: each video's price, and its worth divided by that. Call these under the lock."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+from django.db.models import Case, Count, F, FloatField, OuterRef, Q, QuerySet, Subquery, Sum, Value, When
+from django.db.models.functions import Cast, Coalesce
+
+from annotation import bulk
+from annotation.models.campaigns import Campaign
+from annotation.models.catalogue import Record, Video
+from annotation.selectors.prices import price_of_video
+
+
+def rerank(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
+    """Follow a change of rates, lengths or frequencies. Videos no round has scored get the mean inconsistency."""
+    price = price_of_video(campaign)
+    worth = Case(
+        When(inconsistency=None, then=F("frequency") * Value(float(campaign.mean_inconsistency))),
+        default=F("worth"),
+        output_field=FloatField(),
+    )
+    priority = worth / Cast(price, FloatField()) if campaign.cost_aware else worth
+    stale = _or_all(campaign, videos).filter(~Q(price=price) | ~Q(worth=worth) | ~Q(priority=priority))
+    stale.update(price=price, worth=worth, priority=priority)
+
+
+def recount(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
+    """Follow a change to the catalogue or the log. `videos` narrows it to those whose records changed."""
+    records = Record.objects.filter(video=OuterRef("pk")).values("video").annotate(count=Count("*"))
+    frequency = Coalesce(Subquery(records.values("count")), 0)
+    _or_all(campaign, videos).exclude(frequency=frequency).update(frequency=frequency)
+    totals = campaign.videos.aggregate(videos=Count("*"), records=Sum("frequency", default=0))
+    campaign.video_count, campaign.record_count = totals["videos"], totals["records"]
+    campaign.viewer_count = campaign.viewers.count()
+    campaign.save(update_fields=["video_count", "record_count", "viewer_count"])
+    rerank(campaign, None if update_median_duration(campaign) else videos)
+
+
+def update_median_duration(campaign: Campaign) -> bool:
+    """Returns whether prices depend on the change."""
+    lengths = campaign.videos.exclude(duration=None).order_by("duration").values_list("duration", flat=True)
+    known = lengths.count()
+    middle = [float(length or 0) for length in lengths[(known - 1) // 2 : known // 2 + 1]] if known else []
+    median = sum(middle) / len(middle) if middle else None
+    if median == campaign.median_duration:
+        return False
+    campaign.median_duration = median
+    campaign.save(update_fields=["median_duration"])
+    return campaign.cost_per_minute > 0
+
+
+@contextmanager
+def staged_scores(scores: Iterable[tuple[int, float | None, float]]) -> Iterator[None]:
+    """Load (video, inconsistency, worth) rows before taking the lock, for `publish_scores` to apply."""
+    columns = {"id": "bigint PRIMARY KEY", "inconsistency": "double precision", "worth": "double precision"}
+    with bulk.staged_rows("new_scores", columns, scores):
+        yield
+
+
+def publish_scores(campaign: Campaign, mean_inconsistency: float) -> None:
+    priority = "new_scores.worth / price" if campaign.cost_aware else "new_scores.worth"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {Video._meta.db_table} AS video"
+            f" SET inconsistency = new_scores.inconsistency, worth = new_scores.worth, priority = {priority}"
+            " FROM new_scores WHERE video.id = new_scores.id"
+        )
+    campaign.mean_inconsistency = mean_inconsistency
+    campaign.save(update_fields=["mean_inconsistency"])
+    rerank(campaign, campaign.videos.filter(inconsistency=None, frequency__gt=0))
+
+
+def _or_all(campaign: Campaign, videos: QuerySet[Video] | None) -> QuerySet[Video]:
+    return campaign.videos.all() if videos is None else videos

@@ -1,0 +1,91 @@
+"""The file store: a local folder or an S3 bucket. A stored file is never changed, so copies stay valid."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+STORED_SOURCE_PREFIX = "storage:"
+
+
+def is_local() -> bool:
+    return isinstance(default_storage, FileSystemStorage)
+
+
+def campaign_folder(campaign_id: int) -> str:
+    return f"campaigns/{campaign_id}"
+
+
+def new_name(campaign_id: int, subject: str, suffix: str = "") -> str:
+    return f"{campaign_folder(campaign_id)}/{subject}/{uuid4().hex}{suffix}"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder on the data disk, from which a file moves into a local store in one step."""
+    parent = settings.CACHE_DIR / "scratch"
+    parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=parent) as folder:
+        yield Path(folder)
+
+
+def store(name: str, draft: Path) -> None:
+    """Move a finished file into the store."""
+    if not is_local():
+        with draft.open("rb") as content:
+            default_storage.save(name, File(content))
+    _move(draft, _local_path(name))
+
+
+@contextmanager
+def writing(name: str) -> Iterator[Path]:
+    """A path to write to. The file appears in the store whole, or not at all."""
+    with scratch_folder() as folder:
+        draft = folder / Path(name).name
+        yield draft
+        store(name, draft)
+
+
+def local_copy(name: str) -> Path:
+    path = _local_path(name)
+    if not is_local() and not path.exists():
+        with scratch_folder() as folder, default_storage.open(name) as stored:
+            with (folder / "copy").open("wb") as copy:
+                shutil.copyfileobj(stored, copy)
+            _move(folder / "copy", path)
+    return path
+
+
+def list_files(folder: str) -> Iterator[str]:
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(folder)
+        yield from (f"{folder}/{name}".lstrip("/") for name in files)
+        for name in folders:
+            yield from list_files(f"{folder}/{name}".lstrip("/"))
+
+
+def delete(name: str) -> None:
+    default_storage.delete(name)
+    _local_path(name).unlink(missing_ok=True)
+
+
+def delete_folder(folder: str) -> None:
+    for name in list(list_files(folder)):
+        default_storage.delete(name)
+    shutil.rmtree(_local_path(folder), ignore_errors=True)
+
+
+def _local_path(name: str) -> Path:
+    copies = default_storage if is_local() else FileSystemStorage(settings.CACHE_DIR / "files")
+    return Path(copies.path(name))
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, target)
