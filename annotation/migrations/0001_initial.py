@@ -310,6 +310,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Upload',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('stored_name', models.CharField(max_length=200)),
+                ('size', models.PositiveBigIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='uploads', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
             name='VideoTag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -470,6 +481,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='annotationtag',
             constraint=models.UniqueConstraint(fields=('annotation', 'tag'), name='one_annotation_tag'),
+        ),
+        migrations.AddConstraint(
+            model_name='upload',
+            constraint=models.UniqueConstraint(fields=('campaign', 'name'), name='one_upload_name'),
         ),
         migrations.AddConstraint(
             model_name='videotag',
