@@ -293,8 +293,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('encoder', models.CharField(max_length=30)),
                 ('kind', models.CharField(choices=[('tags', 'Tags'), ('captions', 'Captions')], max_length=10)),
-                ('width', models.PositiveIntegerField()),
-                ('rows', models.PositiveIntegerField()),
                 ('file', models.CharField(max_length=200)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='text_blocks', to='annotation.campaign')),
             ],
@@ -361,8 +359,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('view', models.CharField(max_length=10)),
-                ('encoder', models.CharField(max_length=30)),
-                ('input_width', models.PositiveIntegerField()),
+                ('space', models.CharField(max_length=250)),
                 ('file', models.CharField(max_length=200)),
                 ('rows', models.PositiveIntegerField()),
                 ('last_block', models.PositiveBigIntegerField()),
