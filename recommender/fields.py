@@ -1,9 +1,12 @@
 """Sparse views of free text and of profile fields, with columns that keep their meaning between rounds."""
 
+import math
 import re
 from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -44,37 +47,52 @@ def _words(caption: str) -> list[str]:
 
 
 def profile_view(profiles: Sequence[Mapping[str, Any]]) -> csr_array:
-    """viewers x hashed (field, value) pairs. A number with many values, such as an age, goes in bands."""
-    fields: dict[str, dict[str, list[int]]] = {}
-    for row, profile in enumerate(profiles):
-        for name, value in profile.items():
-            if value is not None and value != "":
-                fields.setdefault(name, {}).setdefault(str(value), []).append(row)
-    if not fields:
+    """viewers x hashed (field, value) pairs."""
+    if not any(profiles):
         return no_columns(len(profiles))
-    rows: list[int] = []
-    columns: list[int] = []
-    for name, levels in fields.items():
-        for level, viewers in _banded(levels).items():
-            # A value that one viewer has, such as a name, says nothing about another.
-            if len(viewers) > 1:
-                rows += viewers
-                columns += [stable_key(f"{name}={level}") % PROFILE_COLUMNS] * len(viewers)
-    view = csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(profiles), PROFILE_COLUMNS))
-    view.data[:] = 1
-    return view
+    edges = band_edges(profiles)
+    levels = [_levels(profile, edges) for profile in profiles]
+    # A value that one viewer has, such as a name, says nothing about another.
+    counts = Counter(chain.from_iterable(levels))
+    column_of = {level: stable_key(level) % PROFILE_COLUMNS for level, count in counts.items() if count > 1}
+    columns = [sorted({column_of[level] for level in own if level in column_of}) for own in levels]
+    indices = np.fromiter(chain.from_iterable(columns), np.int32)
+    starts = np.cumsum([0, *map(len, columns)])
+    return csr_array((np.ones(len(indices), np.float32), indices, starts), (len(profiles), PROFILE_COLUMNS))
 
 
-def _banded(levels: dict[str, list[int]]) -> dict[str, list[int]]:
-    if len(levels) <= MOST_NUMERIC_LEVELS:
-        return levels
+def profile_columns(profile: Mapping[str, Any], edges: Mapping[str, list[float]]) -> list[int]:
+    """One more viewer's columns in a `profile_view`, given the `band_edges` of its profiles."""
+    return sorted({stable_key(level) % PROFILE_COLUMNS for level in _levels(profile, edges)})
+
+
+def band_edges(profiles: Sequence[Mapping[str, Any]]) -> dict[str, list[float]]:
+    """A field that is a number with many values, such as an age, goes in bands of equal size."""
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    for profile in profiles:
+        for name, value in profile.items():
+            values[name][str(value)] += 1
+    edges = {}
+    for name, counts in values.items():
+        numbers = {number: count for value, count in counts.items() if (number := _number(value)) is not None}
+        if len(numbers) > MOST_NUMERIC_LEVELS:
+            everyone = np.repeat(list(numbers), list(numbers.values()))
+            edges[name] = np.quantile(everyone, np.arange(1, NUMERIC_BANDS) / NUMERIC_BANDS).tolist()
+    return edges
+
+
+def _levels(profile: Mapping[str, Any], edges: Mapping[str, list[float]]) -> list[str]:
+    levels = []
+    for name, value in profile.items():
+        if name in edges and (number := _number(str(value))) is not None:
+            levels.append(f"{name}=band {bisect(edges[name], number)}")
+        elif value is not None and value != "":
+            levels.append(f"{name}={value}")
+    return levels
+
+
+def _number(text: str) -> float | None:
     try:
-        numbers = [float(level) for level in levels]
+        return number if math.isfinite(number := float(text)) else None
     except ValueError:
-        return levels
-    everyone = np.repeat(numbers, [len(viewers) for viewers in levels.values()])
-    edges = np.nanquantile(everyone, np.arange(1, NUMERIC_BANDS) / NUMERIC_BANDS).tolist()
-    bands: dict[str, list[int]] = {}
-    for number, viewers in zip(numbers, levels.values(), strict=True):
-        bands.setdefault(f"band {bisect(edges, number)}", []).extend(viewers)
-    return bands
+        return None

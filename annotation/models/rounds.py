@@ -51,8 +51,6 @@ class TextBlock(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="text_blocks")
     encoder = models.CharField(max_length=30)
     kind = models.CharField(max_length=10, choices=Kind)
-    width = models.PositiveIntegerField()
-    rows = models.PositiveIntegerField()
     file = models.CharField(max_length=200)
 
 
@@ -61,8 +59,7 @@ class ViewReduction(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="reductions")
     view = models.CharField(max_length=10)
-    encoder = models.CharField(max_length=30)
-    input_width = models.PositiveIntegerField()
+    space = models.CharField(max_length=250)
     file = models.CharField(max_length=200)
     # It was fitted to so many videos, from the blocks up to this one.
     rows = models.PositiveIntegerField()

@@ -16,6 +16,9 @@ class JobKind:
 JOB_KINDS = {
     "round": JobKind("Round", Lane.ROUNDS, "annotation.services.rounds.run_job"),
     "media": JobKind("Videos", Lane.MEDIA, "annotation.services.media.run_job"),
+    "captions": JobKind(
+        "Titles and descriptions", Lane.BACKGROUND, "annotation.services.rounds.embed_captions_job"
+    ),
     "import": JobKind("Import", Lane.BACKGROUND, "annotation.services.uploads.run_job"),
     "serving": JobKind("Recommendations", Lane.BACKGROUND, "annotation.services.serving.run_job"),
     "suggestions": JobKind("Tag suggestions", Lane.BACKGROUND, "annotation.services.suggestions.run_job"),

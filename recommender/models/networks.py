@@ -1,42 +1,22 @@
 """The parts of the paper's design that recommendation and classification share."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import nn
 
-LEARNING_RATES = {"adamw": 0.001, "sgd": 0.01}
+from recommender.models.paper_options import Training
 
 
-@dataclass(frozen=True)
-class Training:
-    trade_off: float = 1.0
-    """λ in equation (3): the weight of classification against reconstruction."""
-    optimiser: str = "adamw"
-    """The paper's is `sgd`, which barely moves these networks."""
-    learning_rate: float | None = None
-    epochs: int | None = None
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> Self:
-        known = [field.name for field in fields(cls)]
-        if unknown := sorted(options.keys() - set(known)):
-            raise ValueError(f"The paper's model has no option {unknown[0]!r}. It has {', '.join(known)}.")
-        training = cls(**options)
-        if training.optimiser not in LEARNING_RATES:
-            raise ValueError(f"There is no optimiser {training.optimiser!r}. Choose adamw or sgd.")
-        return training
-
-    def optimiser_for(self, parameters: Iterable[nn.Parameter], decay: float) -> torch.optim.Optimizer:
-        rate = self.learning_rate or LEARNING_RATES[self.optimiser]
-        if self.optimiser == "sgd":
-            return torch.optim.SGD(parameters, rate)
-        return torch.optim.AdamW(parameters, rate, weight_decay=decay, fused=True)
+def make_optimiser(
+    parameters: Iterable[nn.Parameter], training: Training, decay: float
+) -> torch.optim.Optimizer:
+    if training.optimiser == "sgd":
+        return torch.optim.SGD(parameters, training.rate)
+    return torch.optim.AdamW(parameters, training.rate, weight_decay=decay, fused=True)
 
 
 def perceptron(widths: Sequence[int], rng: np.random.Generator) -> nn.Sequential:

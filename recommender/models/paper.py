@@ -17,14 +17,15 @@ from torch import Tensor, nn
 
 from recommender.dataset import Dataset, Floats, Indices, rows_of
 from recommender.models.base import Assessment
-from recommender.models.networks import Training, perceptron
+from recommender.models.networks import make_optimiser, perceptron
+from recommender.models.paper_options import Training
 
 WIDTH = 32
 MAPPING_LAYERS = (1024, 512, WIDTH)
 CLASSIFIER_LAYERS = (2 * WIDTH, 48, 32, 1)
 BATCHES = 100
 EPOCHS = 6
-WEIGHT_DECAY = 0.1
+WEIGHT_DECAY = 1.0
 CHUNK = 16_384
 
 
@@ -80,7 +81,10 @@ class PaperModel:
         if not batches:
             return
         epochs = training.epochs or EPOCHS * BATCHES // batches
-        optimiser = training.optimiser_for(self.network.parameters(), WEIGHT_DECAY)
+        optimiser = make_optimiser(self.network.parameters(), training, WEIGHT_DECAY)
+        # The paper's SGD keeps its rate. AdamW settles only if its rate falls.
+        last_factor = 1 if training.optimiser == "sgd" else 0
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, last_factor, epochs * batches)
         # Equation (3) is a sum. Dividing by a constant keeps its minimum, and makes a step's size
         # independent of the log's.
         step_size = max(len(records), len(groups[0])) / batches
@@ -100,11 +104,12 @@ class PaperModel:
                 optimiser.zero_grad()
                 ((reconstruction + training.trade_off * classification) / step_size).backward()
                 optimiser.step()
+                schedule.step()
 
     def predict(self, data: Dataset, viewers: Indices, videos: Indices) -> Floats:
         needed, position = np.unique(videos, return_inverse=True)
         views = self._mapped(data, needed)
-        tagged = self._tagged(data)[needed]
+        tagged = self._tagged(data)[needed] & self.text_axes.any()
         views[tagged] = self._text(data)[needed[tagged]]
         return self._chances(data, viewers, views, position)
 

@@ -2,9 +2,9 @@
 
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from recommender.dataset import Floats, Indices, Mask
-from recommender.models.networks import Training, perceptron
+from recommender.models.networks import make_optimiser, perceptron
+from recommender.models.paper_options import Training
 from recommender.selection import rank
 
 METHODS = {
@@ -26,8 +27,7 @@ METHODS = {
 MAPPING_LAYERS = (64, 32)
 CLASSIFIER_LAYERS = (48, 32)
 BATCHES = 10
-EPOCHS = 15
-LEARNING_RATE = 0.005
+EPOCHS = 20
 WEIGHT_DECAY = 0.1
 
 
@@ -36,6 +36,8 @@ class Examples:
     visual: Floats
     text: Floats
     label: NDArray[np.int64]
+    classes: NDArray[Any]
+    """The file's own label for each number in `label`."""
     test: Mask | None
 
     @classmethod
@@ -58,8 +60,10 @@ class Examples:
         test = arrays["test"].astype(bool) if "test" in arrays else None
         if test is not None and (test.all() or not test.any()):
             raise ValueError(f"{path}: 'test' must mark some of the examples, and not all.")
-        label = np.unique(arrays["label"], return_inverse=True)[1]
-        return cls(arrays["visual"].astype(np.float32), arrays["text"].astype(np.float32), label, test)
+        classes, label = np.unique(arrays["label"], return_inverse=True)
+        return cls(
+            arrays["visual"].astype(np.float32), arrays["text"].astype(np.float32), label, classes, test
+        )
 
 
 @dataclass(frozen=True)
@@ -82,8 +86,6 @@ def play_classification(
 ) -> Iterator[ClassificationStep]:
     """Each round trains from scratch and is judged on the test examples, with their true text."""
     labels_teach_mapping, criterion = METHODS[method]
-    if training.optimiser == "adamw" and training.learning_rate is None:
-        training = replace(training, learning_rate=LEARNING_RATE)
     test, known, pool = (np.flatnonzero(roles == role) for role in ("test", "initial", "pool"))
     visual = _standardised(examples.visual, np.flatnonzero(roles != "test"))
     label, picks = torch.from_numpy(examples.label), known[:0]
@@ -93,7 +95,7 @@ def play_classification(
         mapping = perceptron((visual.shape[1], *MAPPING_LAYERS, text.shape[1]), rng)
         classifier = perceptron((text.shape[1], *CLASSIFIER_LAYERS, int(label.max()) + 1), rng)
         target = torch.nn.functional.one_hot(label).float()
-        optimiser = training.optimiser_for([*mapping.parameters(), *classifier.parameters()], WEIGHT_DECAY)
+        optimiser = make_optimiser([*mapping.parameters(), *classifier.parameters()], training, WEIGHT_DECAY)
         for _ in range(training.epochs or EPOCHS):
             splits = (np.array_split(rng.permutation(group), BATCHES) for group in (known, pool))
             for with_text, without in zip(*splits, strict=True):

@@ -1,0 +1,129 @@
+"""A round: retrain, evaluate, score, and replace the queue in one step."""
+
+import time
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Max
+from django.utils import timezone
+
+from annotation import bulk, storage
+from annotation.errors import Conflict
+from annotation.learning import texts, training
+from annotation.learning.inputs import Inputs
+from annotation.learning.snapshot import Snapshot, take_snapshot
+from annotation.models.campaigns import Campaign
+from annotation.models.jobs import Job
+from annotation.models.rounds import EvaluationRecord, EvaluationSet, EvaluationVideo, Round
+from annotation.services import audit, jobs, queue
+from annotation.services.job_runner import Run
+from annotation.services.locking import locked
+
+KEPT_MODELS = 10
+# Jobs that work from the active round's model.
+FOLLOWING_JOBS = ("serving", "suggestions")
+
+
+def run_job(run: Run) -> dict[str, Any]:
+    started = time.monotonic()
+    run.progress("Reading the campaign")
+    snapshot = take_snapshot(run.job.campaign_id)
+    if not len(snapshot.log):
+        return {"skipped": "There is nothing to learn from until the campaign has records."}
+    if snapshot.evaluation.settled and snapshot.evaluation.records is None:
+        _freeze_evaluation(run, snapshot)
+        snapshot = take_snapshot(run.job.campaign_id)
+    campaign = snapshot.campaign
+
+    run.progress("Preparing features")
+    captions_left = texts.embed_captions(snapshot, in_round=True)
+    inputs = Inputs.for_training(snapshot)
+    last_number = campaign.rounds.aggregate(last=Max("number", default=0))["last"]
+    current = training.draft_round(inputs, last_number + 1)
+    if (unchanged := training.repeats_active_round(current, inputs)) and campaign.active_round:
+        current = campaign.active_round
+    else:
+        run.progress("Training")
+        scores = training.learn(current, inputs)
+        run.progress("Publishing the queue")
+        with queue.staged_scores(scores.rows()), run.commit() as campaign:
+            queue.publish_scores(campaign, scores.mean_inconsistency)
+            current.seconds, current.finished_at = time.monotonic() - started, timezone.now()
+            current.save()
+            _activate(campaign, current)
+
+    # The new queue is out. If what follows is cut short, the next attempt finds the round and goes on here.
+    if captions_left:
+        with run.commit() as campaign:
+            jobs.enqueue(campaign, "captions")
+    if current.predictions_file and not current.no_tags_file:
+        run.progress("Training a model without tags, for comparison")
+        name, auc = training.learn_without_tags(inputs)
+        with run.commit():
+            Round.objects.filter(pk=current.pk).update(no_tags_file=name, auc_no_tags=auc)
+    _prune_models(run)
+    return {"round": current.number, "unchanged": unchanged}
+
+
+def embed_captions_job(run: Run) -> None:
+    """One slice of a large catalogue's captions, so that other jobs get their turn between two."""
+    run.progress("Reading titles and descriptions")
+    if texts.embed_captions(take_snapshot(run.job.campaign_id)):
+        with run.commit() as campaign:
+            jobs.enqueue(campaign, "captions")
+
+
+def go_back(earlier: Round, actor: User | None) -> None:
+    """Bring back a round's model and its queue. The next round starts from that model."""
+    pruned = Conflict(f"Round {earlier.number}'s model is no longer kept.", code="model_pruned")
+    try:
+        scores = training.Scores.of(earlier) if earlier.scores_file else None
+    except FileNotFoundError:
+        scores = None
+    if scores is None:
+        raise pruned
+    with queue.staged_scores(scores.rows()), locked(earlier.campaign_id) as campaign:
+        if campaign.jobs.filter(kind="round", state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+            raise Conflict("A round is on its way. Go back when it has finished.", code="round_running")
+        if not campaign.rounds.filter(pk=earlier.pk).exclude(model_file="").exists():
+            raise pruned
+        queue.publish_scores(campaign, scores.mean_inconsistency)
+        _activate(campaign, earlier)
+        audit.record(campaign, actor, "round_restored", f"Went back to the model of round {earlier.number}")
+
+
+def _activate(campaign: Campaign, finished: Round) -> None:
+    campaign.active_round = finished
+    campaign.save(update_fields=["active_round"])
+    for kind in FOLLOWING_JOBS:
+        jobs.enqueue(campaign, kind)
+
+
+def _freeze_evaluation(run: Run, snapshot: Snapshot) -> None:
+    records, tagged = training.records_to_freeze(snapshot), set(snapshot.evaluation.tagged.tolist())
+    tags = {(video, tag) for video, tag in snapshot.tags.tolist() if video in tagged}
+    set_id = snapshot.campaign.evaluation_set_id
+    with run.commit():
+        if not EvaluationSet.objects.filter(pk=set_id or 0, frozen_at=None).update(frozen_at=timezone.now()):
+            return
+        members = dict(EvaluationVideo.objects.filter(evaluation_set=set_id).values_list("video", "pk"))
+        bulk.insert_rows(
+            EvaluationRecord._meta.db_table,
+            ["evaluation_video_id", "viewer_id", "watched"],
+            ((members[video], viewer, watched) for video, viewer, watched in records),
+        )
+        bulk.insert_rows(
+            EvaluationVideo.frozen_tags.through._meta.db_table,
+            ["evaluationvideo_id", "tag_id"],
+            ((members[video], tag) for video, tag in tags),
+        )
+
+
+def _prune_models(run: Run) -> None:
+    with run.commit() as campaign:
+        kept = campaign.rounds.exclude(model_file="").order_by("-number")
+        old = [finished for finished in kept[KEPT_MODELS:] if finished.pk != campaign.active_round_id]
+        Round.objects.filter(pk__in=[finished.pk for finished in old]).update(model_file="", scores_file="")
+    for finished in old:
+        storage.delete(finished.model_file)
+        storage.delete(finished.scores_file)
