@@ -153,11 +153,12 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='MediaAttempt',
+            name='MediaHold',
             fields=[
-                ('video', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='media_attempt', serialize=False, to='annotation.video')),
+                ('video', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='media_hold', serialize=False, to='annotation.video')),
                 ('lease', models.UUIDField(null=True)),
-                ('count', models.PositiveSmallIntegerField(default=0)),
+                ('failures', models.PositiveSmallIntegerField(default=0)),
+                ('retry_at', models.DateTimeField(null=True)),
             ],
         ),
         migrations.AddField(
