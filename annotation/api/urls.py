@@ -3,6 +3,7 @@ from django.urls import include, path
 app_name = "api"
 
 AREAS = [
+    "media",
     "tagging",
 ]
 urlpatterns = [path("", include(f"annotation.api.{area}.urls")) for area in AREAS]

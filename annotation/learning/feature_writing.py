@@ -12,6 +12,7 @@ from annotation.errors import Invalid
 from annotation.learning.feature_files import read_array, write_array, write_rows
 from annotation.learning.features import Features
 from annotation.models.campaigns import Campaign
+from annotation.models.catalogue import Video
 from annotation.models.features import READY_MADE, DiscardedFolder, FeatureBlock, Whitening
 from recommender.encoders.visual import VideoFeatures
 from recommender.encoders.whitening import WHITENED_ENCODERS, fit_whitening
@@ -56,9 +57,9 @@ def attach_ready_made(campaign: Campaign, block: FeatureBlock, video_pks: ArrayL
         discard_all(campaign)
     elif (stored.encoder, stored.width) != (READY_MADE, block.width):
         raise Invalid(
-            f"The features are {block.width:,} wide, and cannot be mixed with the campaign's {stored.encoder} "
-            f"features, {stored.width:,} wide. To replace those, give features for all {len(stored):,} videos "
-            "that have them."
+            f"The features are {block.width:,} wide, and cannot be mixed with the campaign's "
+            f"{stored.encoder} features, {stored.width:,} wide. To replace those, give features for all "
+            f"{len(stored):,} videos that have them."
         )
     write_array(block.folder, "videos", keys)
     attach(campaign, block, keys.tolist())
@@ -76,7 +77,7 @@ def attach(campaign: Campaign, block: FeatureBlock, video_pks: Iterable[int]) ->
     block.save()
     keys = iter(video_pks)
     while some := list(islice(keys, KEYS_IN_QUERY)):
-        campaign.videos.model.objects.filter(pk__in=some, has_features=False).update(has_features=True)
+        Video.objects.filter(pk__in=some, has_features=False).update(has_features=True)
     campaign.bump("features_version")
 
 

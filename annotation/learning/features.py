@@ -65,7 +65,7 @@ class Features:
     def chunks(
         self, video_pks: Sequence[int] | NDArray[np.integer] | None = None
     ) -> Iterator[tuple[NDArray[np.int64], Floats]]:
-        """Keys and `pooled` rows, about 16 MB at a time: of the videos named, or of all that have features."""
+        """Keys and `pooled` rows, about 16 MB at a time: of the videos named, or of all with features."""
         wanted = self.video_pks if video_pks is None else np.asarray(video_pks, np.int64)
         size = NUMBERS_IN_CHUNK // max(self.width, 1)
         for start in range(0, len(wanted), size):
@@ -76,7 +76,7 @@ class Features:
         return self.pooled(self.video_pks[:: max(1, -(-len(self) // rows))])
 
     def frames(self, video_pk: int) -> Floats:
-        """A video's frames x width, in order. Ready-made features count as one frame, and none as no frames."""
+        """A video's frames x width, in order. A ready-made vector counts as one frame."""
         place = np.searchsorted(self.video_pks, video_pk)
         if place == len(self) or self.video_pks[place] != video_pk:
             return np.zeros((0, self.width), np.float32)

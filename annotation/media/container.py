@@ -1,5 +1,6 @@
 """Opens a user's file so that FFmpeg can read that file and nothing else."""
 
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ SELF_CONTAINED_FORMATS = (
 def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     """The file and its picture stream. FFmpeg's errors inside the block become `UnusableMedia`."""
     try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise UnusableMedia("The path is not that of a file.")
         file = path.open("rb")
     except OSError as error:
         raise UnusableMedia(f"The file cannot be read: {error.strerror}.") from error

@@ -10,15 +10,15 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, Self, TypeVar
 
 Result = TypeVar("Result")
 
-BEAT_SECONDS = 2.0
+MAX_DECODERS = 4
 _CLOSED = object()
 
 
@@ -26,65 +26,70 @@ class DecoderLost(Exception):
     """The child died or ran out of time. The next call starts another."""
 
 
-class Decoder:
-    """`while_waiting` is called every few seconds during a call, and may raise to abandon it."""
+class Decoders:
+    """Threads for tasks, each with a child process of its own. Leaving the block ends the children at once."""
 
-    def __init__(self, while_waiting: Callable[[], None] = lambda: None) -> None:
-        self.while_waiting = while_waiting
-        self.child: subprocess.Popen[bytes] | None = None
+    def __init__(self) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.count = min(cores, MAX_DECODERS)
+        self.threads = ThreadPoolExecutor(self.count)
+        self._children: dict[int, _Child] = {}
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        self._closed = True
+        for child in list(self._children.values()):
+            child.process.kill()
+        self.threads.shutdown(cancel_futures=True)
+        for child in self._children.values():
+            child.close()
 
-    def call(self, function: Callable[..., Result], *arguments: Any, seconds: float) -> Result:
-        if not self.child or self.child.poll() is not None:
-            self._start()
-        try:
-            succeeded, value = self._exchange((function, arguments), seconds)
-        except BaseException:
-            self.close()
-            raise
-        if not succeeded:
-            raise value
-        return value
+    def call(self, function: Callable[[], Result], seconds: float) -> Result:
+        """Run a picklable function in this thread's child, and return or raise what it does."""
+        thread = threading.get_ident()
+        if thread not in self._children or self._children[thread].process.poll() is not None:
+            self._children[thread] = _Child()
+        if self._closed:
+            raise DecoderLost("The worker is stopping.")
+        return self._children[thread].call(function, seconds)
 
-    def close(self) -> None:
-        if self.child:
-            self.child.kill()
-            self.child.wait()
-            with suppress(OSError):
-                self.requests.close()
-            self.child = None
 
-    def _start(self) -> None:
-        self.close()
-        self.child = subprocess.Popen(
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
             [sys.executable, "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
         )
-        assert self.child.stdin and self.child.stdout
-        self.requests = self.child.stdin
-        self.answers = _listen(self.child.stdout, lambda: None)
+        assert self.process.stdin and self.process.stdout
+        self.requests = self.process.stdin
+        self.answers = _listen(self.process.stdout, lambda: None)
 
-    def _exchange(self, request: object, seconds: float) -> tuple[bool, Any]:
+    def call(self, function: Callable[[], Result], seconds: float) -> Result:
         with suppress(BrokenPipeError):
-            _send(self.requests, request)
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            try:
-                answer = self.answers.get(timeout=min(BEAT_SECONDS, left))
-            except queue.Empty:
-                self.while_waiting()
-                continue
-            if answer is _CLOSED:
-                raise DecoderLost("The decoder crashed on this file.")
-            return answer
-        raise DecoderLost(f"The decoder did not finish with this file in {seconds:.0f} s.")
+            _send(self.requests, function)
+        try:
+            answer = self.answers.get(timeout=seconds)
+        except queue.Empty:
+            self.close()
+            raise DecoderLost(f"The decoder did not finish with this file in {seconds:.0f} s.") from None
+        if answer is _CLOSED:
+            self.close()
+            raise DecoderLost("The decoder crashed on this file.")
+        succeeded, value = answer
+        if not succeeded:
+            raise value
+        return value
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError):
+            self.requests.close()
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -110,14 +115,16 @@ def _listen(pipe: IO[bytes], on_close: Callable[[], object]) -> queue.SimpleQueu
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if hasattr(os, "nice"):
+        os.nice(5)  # pages and rounds come first
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not end up among the answers
     # The pipe closes when the parent dies, even by SIGKILL, and then the work stops too.
     requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
     while True:
-        function, arguments = requests.get()
+        function = requests.get()
         try:
-            _send(answers, (True, function(*arguments)))
+            _send(answers, (True, function()))
         except OSError as error:  # FFmpeg's subclasses do not survive pickling
             _send(answers, (False, OSError(error.errno, error.strerror)))
         except Exception as error:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from annotation.media.convert import make_playable
 from annotation.media.frames import sample_frames
-from annotation.media.probe import Treatment, probe
+from annotation.media.probe import Probe, Treatment
 
 POSTER_SHORT_SIDE = 360
 TILE_SIDE = 240
@@ -30,9 +30,8 @@ class Prepared:
     tiles: int
 
 
-def prepare(source: Path, folder: Path) -> Prepared:
+def prepare(source: Path, found: Probe, folder: Path) -> Prepared:
     """Write the files into `folder`, or raise `UnusableMedia`. The source is only read."""
-    found = probe(source)
     playable = None if found.treatment is Treatment.KEEP else make_playable(source, found, folder)
     tiles = 24 if found.duration > LONG_VIDEO_SECONDS else 12
     step = found.duration / tiles

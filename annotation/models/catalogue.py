@@ -73,6 +73,12 @@ class Video(models.Model):
     def __str__(self) -> str:
         return self.title or self.external_id
 
+    @property
+    def file_name(self) -> str:
+        """The last part of the source, less an address's query, which may hold a secret."""
+        source = self.source.partition("?")[0] if "://" in self.source else self.source
+        return source.rpartition("/")[2]
+
 
 class Viewer(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="viewers", db_index=False)

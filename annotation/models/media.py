@@ -1,6 +1,7 @@
 from django.db import models
 
 from annotation.models.catalogue import Video
+from annotation.storage import STORED_SOURCE_PREFIX
 
 
 class Media(models.Model):
@@ -17,13 +18,15 @@ class Media(models.Model):
     tiles = models.PositiveSmallIntegerField()
 
     @property
-    def copy_name(self) -> str:
-        return f"{self.folder}/playable.{self.format}"
+    def playable(self) -> str:
+        """What browsers are given, spelled like a video's source."""
+        return f"{STORED_SOURCE_PREFIX}{self.folder}/playable.{self.format}" if self.has_copy else self.source
 
 
-class MediaAttempt(models.Model):
-    """A media job's hold on a video. It lasts as long as that job's lease, and goes when the work is stored."""
+class MediaHold(models.Model):
+    """Keeps other workers off a video: while its job's lease lasts, or until a retry is due."""
 
-    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="media_attempt")
+    video = models.OneToOneField(Video, models.CASCADE, primary_key=True, related_name="media_hold")
     lease = models.UUIDField(null=True)
-    count = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveSmallIntegerField(default=0)
+    retry_at = models.DateTimeField(null=True)

@@ -15,7 +15,7 @@ class JobKind:
 
 JOB_KINDS = {
     "round": JobKind("Round", Lane.ROUNDS, "annotation.services.rounds.run_job"),
-    "media": JobKind("Videos", Lane.MEDIA, "annotation.services.media.run_job"),
+    "media": JobKind("Videos", Lane.MEDIA, "annotation.services.media_job.run_job"),
     "captions": JobKind(
         "Titles and descriptions", Lane.BACKGROUND, "annotation.services.rounds.embed_captions_job"
     ),

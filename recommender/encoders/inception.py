@@ -35,6 +35,7 @@ BRANCHES = ("1x1", "5x5", "3x3", "3x3dbl", "7x7", "7x7dbl", "7x7x3")
 class Inception(ImageModelEncoder):
     short_side = 342
     most_frames = 360
+    videos_at_once = 2
     mean = deviation = (0.5, 0.5, 0.5)
 
     def load(self) -> nn.Module:

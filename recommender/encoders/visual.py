@@ -31,6 +31,8 @@ class VideoFeatures:
 
 
 class VisualEncoder(ABC):
+    videos_at_once = 8
+
     @abstractmethod
     def request(self, duration: float) -> FrameRequest: ...
 
