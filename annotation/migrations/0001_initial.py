@@ -161,6 +161,13 @@ class Migration(migrations.Migration):
                 ('retry_at', models.DateTimeField(null=True)),
             ],
         ),
+        migrations.CreateModel(
+            name='RelevanceList',
+            fields=[
+                ('video', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='relevance_list', serialize=False, to='annotation.video')),
+                ('relevant', models.JSONField()),
+            ],
+        ),
         migrations.AddField(
             model_name='video',
             name='campaign',
@@ -205,6 +212,18 @@ class Migration(migrations.Migration):
                 ('joined_at', models.DateTimeField(auto_now_add=True)),
                 ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='annotation.campaign')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='MethodComparison',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('videos', models.PositiveIntegerField()),
+                ('tagged', models.PositiveIntegerField()),
+                ('queries', models.PositiveIntegerField()),
+                ('methods', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('campaign', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='method_comparison', to='annotation.campaign')),
             ],
         ),
         migrations.CreateModel(
@@ -257,6 +276,27 @@ class Migration(migrations.Migration):
             model_name='campaign',
             name='active_round',
             field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.round'),
+        ),
+        migrations.CreateModel(
+            name='ServingModel',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('version', models.PositiveIntegerField()),
+                ('file', models.CharField(max_length=200)),
+                ('data_version', models.CharField(max_length=100)),
+                ('tags_digest', models.CharField(max_length=32)),
+                ('videos', models.PositiveIntegerField()),
+                ('tagged', models.PositiveIntegerField()),
+                ('watches', models.PositiveBigIntegerField()),
+                ('lists', models.PositiveIntegerField()),
+                ('imported_lists', models.PositiveIntegerField()),
+                ('judged_viewers', models.PositiveIntegerField(default=0)),
+                ('recall', models.FloatField(null=True)),
+                ('most_popular_recall', models.FloatField(null=True)),
+                ('seconds', models.FloatField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='serving_models', to='annotation.campaign')),
+            ],
         ),
         migrations.CreateModel(
             name='Tag',
@@ -471,6 +511,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='claim',
             constraint=models.UniqueConstraint(condition=models.Q(('kind', 'first'), ('state', 'open')), fields=('video',), name='one_holder'),
+        ),
+        migrations.AddConstraint(
+            model_name='servingmodel',
+            constraint=models.UniqueConstraint(fields=('campaign', 'version'), name='one_serving_version'),
         ),
         migrations.AddConstraint(
             model_name='tag',
