@@ -10,6 +10,8 @@ from annotation.models import (  # noqa: F401
     jobs,
     media,
     queue,
+    relevance,
     rounds,
     tags,
+    uploads,
 )

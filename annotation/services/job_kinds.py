@@ -21,6 +21,9 @@ JOB_KINDS = {
     ),
     "import": JobKind("Import", Lane.BACKGROUND, "annotation.services.uploads.run_job"),
     "serving": JobKind("Recommendations", Lane.BACKGROUND, "annotation.services.serving.run_job"),
+    "relevance": JobKind(
+        "Comparison of relevance methods", Lane.BACKGROUND, "annotation.services.serving.compare_job"
+    ),
     "suggestions": JobKind("Tag suggestions", Lane.BACKGROUND, "annotation.services.suggestions.run_job"),
     "replay": JobKind("Strategy comparison", Lane.BACKGROUND, "annotation.services.replay.run_job"),
     "webhook": JobKind("Webhook", Lane.BACKGROUND, "annotation.services.webhooks.run_job", max_attempts=8),
