@@ -17,6 +17,7 @@ class Claim(models.Model):
         EXPIRED = "expired"
         RELEASED = "released"
         SKIPPED = "skipped"
+        FLAGGED = "flagged"
 
     class Kind(models.TextChoices):
         FIRST = "first"
@@ -33,6 +34,7 @@ class Claim(models.Model):
     price = money_field()
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
+    flag_note = models.CharField(max_length=300, blank=True, default="", db_default="")
 
     # Why the video was picked, as things stood then.
     round = models.ForeignKey("annotation.Round", models.SET_NULL, null=True, related_name="claims")

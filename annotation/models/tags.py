@@ -55,6 +55,16 @@ class VideoTag(models.Model):
         constraints = [models.UniqueConstraint(fields=["video", "tag", "source"], name="one_video_tag")]
 
 
+class GoldTag(models.Model):
+    """Part of the answer that annotators of a gold video are scored against."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="gold_tags", db_index=False)
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="gold_tags")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["video", "tag"], name="one_gold_tag")]
+
+
 class Annotation(models.Model):
     class Status(models.TextChoices):
         SUBMITTED = "submitted"
@@ -65,14 +75,27 @@ class Annotation(models.Model):
         LATE = "late", "Late and unpaid"
 
     IN_USE = (Status.SUBMITTED, Status.IN_REVIEW, Status.ACCEPTED, Status.CORRECTED)
+    APPROVED = (Status.ACCEPTED, Status.CORRECTED)
+    REVIEWED = (*APPROVED, Status.REJECTED)
 
     claim = models.OneToOneField(Claim, models.CASCADE, related_name="annotation")
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotations")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotations", db_index=False)
     video = models.ForeignKey(Video, models.CASCADE, related_name="annotations")
     annotator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="annotations")
     status = models.CharField(max_length=10, choices=Status, default=Status.SUBMITTED)
     seconds = models.FloatField(null=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    reviewer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
+    )
+    reviewed_at = models.DateTimeField(null=True)
+    review_note = models.CharField(max_length=500, blank=True, default="", db_default="")
+    # A gold annotation counts towards one pause at most, so that a resumed annotator starts afresh.
+    led_to_pause = models.BooleanField(default=False, db_default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["campaign", "status"], name="annotation_by_status")]
 
 
 class AnnotationTag(models.Model):
@@ -89,5 +112,24 @@ class Revision(models.Model):
 
     annotation = models.ForeignKey(Annotation, models.CASCADE, related_name="revisions")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    by_reviewer = models.BooleanField(default=False, db_default=False)
     tags = models.JSONField()
     created_at = models.DateTimeField(default=timezone.now)
+
+
+class Suggester(models.Model):
+    """A file that tag suggestions are computed from."""
+
+    class Kind(models.TextChoices):
+        LEARNED = "learned"
+        ZERO_SHOT = "zero_shot"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="suggesters", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    file = models.CharField(max_length=200)
+    # The space of the features that it reads, and a digest of what it was made from.
+    space = models.CharField(max_length=250)
+    made_from = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "kind"], name="one_suggester")]
