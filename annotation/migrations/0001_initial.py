@@ -178,10 +178,11 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(choices=[('first', 'First'), ('overlap', 'Overlap'), ('gold', 'Gold')], default='first', max_length=10)),
-                ('state', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('expired', 'Expired'), ('released', 'Released'), ('skipped', 'Skipped')], default='open', max_length=10)),
+                ('state', models.CharField(choices=[('open', 'Open'), ('submitted', 'Submitted'), ('expired', 'Expired'), ('released', 'Released'), ('skipped', 'Skipped'), ('flagged', 'Flagged')], default='open', max_length=10)),
                 ('price', models.DecimalField(decimal_places=4, max_digits=15)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('expires_at', models.DateTimeField()),
+                ('flag_note', models.CharField(blank=True, db_default='', default='', max_length=300)),
                 ('frequency', models.PositiveIntegerField(default=0)),
                 ('inconsistency', models.FloatField(default=1)),
                 ('at_random', models.BooleanField(default=False)),
@@ -197,8 +198,12 @@ class Migration(migrations.Migration):
                 ('status', models.CharField(choices=[('submitted', 'Submitted'), ('in_review', 'In Review'), ('accepted', 'Accepted'), ('corrected', 'Corrected'), ('rejected', 'Rejected'), ('late', 'Late and unpaid')], default='submitted', max_length=10)),
                 ('seconds', models.FloatField(null=True)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('reviewed_at', models.DateTimeField(null=True)),
+                ('review_note', models.CharField(blank=True, db_default='', default='', max_length=500)),
+                ('led_to_pause', models.BooleanField(db_default=False, default=False)),
                 ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='annotations', to=settings.AUTH_USER_MODEL)),
-                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.campaign')),
+                ('reviewer', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.campaign')),
                 ('claim', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='annotation', to='annotation.claim')),
                 ('video', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotations', to='annotation.video')),
             ],
@@ -230,6 +235,7 @@ class Migration(migrations.Migration):
             name='Revision',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('by_reviewer', models.BooleanField(db_default=False, default=False)),
                 ('tags', models.JSONField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('annotation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='annotation.annotation')),
@@ -299,6 +305,17 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Suggester',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('learned', 'Learned'), ('zero_shot', 'Zero Shot')], max_length=10)),
+                ('file', models.CharField(max_length=200)),
+                ('space', models.CharField(max_length=250)),
+                ('made_from', models.CharField(blank=True, max_length=32)),
+                ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='suggesters', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Tag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -307,6 +324,14 @@ class Migration(migrations.Migration):
                 ('blocked', models.BooleanField(db_default=False, default=False)),
                 ('alias_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='annotation.tag')),
                 ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='annotation.campaign')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='GoldTag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('video', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='gold_tags', to='annotation.video')),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='gold_tags', to='annotation.tag')),
             ],
         ),
         migrations.CreateModel(
@@ -496,6 +521,10 @@ class Migration(migrations.Migration):
             model_name='video',
             constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_video_id'),
         ),
+        migrations.AddIndex(
+            model_name='annotation',
+            index=models.Index(fields=['campaign', 'status'], name='annotation_by_status'),
+        ),
         migrations.AddConstraint(
             model_name='member',
             constraint=models.UniqueConstraint(fields=('campaign', 'user'), name='one_membership'),
@@ -517,8 +546,16 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('campaign', 'version'), name='one_serving_version'),
         ),
         migrations.AddConstraint(
+            model_name='suggester',
+            constraint=models.UniqueConstraint(fields=('campaign', 'kind'), name='one_suggester'),
+        ),
+        migrations.AddConstraint(
             model_name='tag',
             constraint=models.UniqueConstraint(fields=('campaign', 'key'), name='one_tag_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='goldtag',
+            constraint=models.UniqueConstraint(fields=('video', 'tag'), name='one_gold_tag'),
         ),
         migrations.AddConstraint(
             model_name='annotationtag',
