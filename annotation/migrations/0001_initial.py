@@ -76,6 +76,16 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Heartbeat',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('process', models.CharField(max_length=10)),
+                ('host', models.CharField(max_length=255)),
+                ('pid', models.PositiveIntegerField()),
+                ('seen_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Video',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -99,6 +109,14 @@ class Migration(migrations.Migration):
                 ('worth', models.FloatField(db_default=0, default=0)),
                 ('price', models.DecimalField(db_default=Decimal('1'), decimal_places=4, default=Decimal('1'), max_digits=15)),
                 ('priority', models.FloatField(db_default=0, default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PostponedDeletion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.TextField()),
+                ('is_folder', models.BooleanField()),
             ],
         ),
         migrations.CreateModel(
@@ -441,6 +459,22 @@ class Migration(migrations.Migration):
             model_name='round',
             name='visual_reduction',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.viewreduction'),
+        ),
+        migrations.CreateModel(
+            name='Webhook',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.CharField(max_length=2000)),
+                ('secret', models.CharField(max_length=60)),
+                ('events', models.JSONField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('told_round', models.BigIntegerField(default=0)),
+                ('told_failures_until', models.DateTimeField(default=django.utils.timezone.now)),
+                ('told_budget', models.CharField(blank=True, max_length=20)),
+                ('last_attempt_at', models.DateTimeField(null=True)),
+                ('last_error', models.TextField(blank=True)),
+                ('campaign', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='webhooks', to='annotation.campaign')),
+            ],
         ),
         migrations.CreateModel(
             name='Whitening',
