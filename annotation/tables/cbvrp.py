@@ -1,25 +1,55 @@
-"""Relevance lists in the format of the CBVRP challenge: a video's id, then the ids relevant to it, best first."""
+"""Relevance lists in the CBVRP challenge's format: a video's id, then those relevant to it, best first."""
 
 import csv
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 
-from annotation.errors import Invalid
+import pyarrow as pa
+
+from annotation.tables import formulas
+from annotation.tables.columns import plain
+from annotation.tables.problems import TableError
+from annotation.tables.text import decode, encoding_of
+
+SEPARATORS = ",;\t|"
+SAMPLE_LINES = 30
+HEADINGS = {"videoid", "id", "query", "queryid"}
 
 
 def read_relevance(path: Path) -> dict[str, list[str]]:
     lists: dict[str, list[str]] = {}
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        for number, row in enumerate(csv.reader(file), 1):
-            query, *relevant = [cell.strip() for cell in row] or [""]
-            relevant = list(filter(None, relevant))
-            if not query and relevant:
-                raise Invalid(f"{path.name}, row {number}: the first cell must hold a video's id.")
-            if query and lists.setdefault(query, relevant) != relevant:
-                raise Invalid(f"{path.name}, row {number}: video {query!r} already has another list.")
+    for number, (query, *relevant) in read_rows(path):
+        relevant = list(filter(None, relevant))
+        if not query:
+            raise TableError(f"{path.name}, row {number}: the first cell must hold a video's id.")
+        if lists.setdefault(query, relevant) != relevant:
+            raise TableError(f"{path.name}, row {number}: the video “{query}” already has another list.")
     return lists
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The numbered rows that hold ids. They may differ in length, and need no header."""
+    try:
+        with path.open("rb") as raw:
+            text = decode(path, raw, encoding_of(path))
+            head = list(islice(text, SAMPLE_LINES))
+            separator = max(SEPARATORS, key="".join(head).count)
+            rows = csv.reader(chain(head, text), delimiter=separator, skipinitialspace=True, strict=True)
+            for row in rows:
+                cells = [cell.strip() for cell in row]
+                if any(cells) and not (rows.line_num == 1 and plain(cells[0]) in HEADINGS):
+                    yield rows.line_num, _restored(cells)
+    except (OSError, EOFError, zlib.error, UnicodeError, csv.Error) as error:
+        raise TableError(f"{path.name}: the file cannot be read: {error}") from error
 
 
 def write_relevance(path: Path, lists: Mapping[str, Iterable[str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([query, *ids] for query, ids in lists.items())
+        rows = (formulas.protect(pa.array([query, *ids])).to_pylist() for query, ids in lists.items())
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+def _restored(cells: list[str]) -> list[str]:
+    return formulas.restore(pa.array(cells)).to_pylist() if "'" in "".join(cells) else cells

@@ -1,0 +1,98 @@
+"""Everything that answers a request, by row number, with NumPy alone."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from recommender.dataset import Floats, Indices, Mask
+from recommender.relevance import default, tastes
+from recommender.relevance.arrays import blocks, column_sizes, row_sizes
+from recommender.relevance.audiences import RANK
+from recommender.relevance.base import Content, Embedded, Task
+from recommender.relevance.kernel import ContentMap
+
+
+@dataclass(frozen=True)
+class Index:
+    relevance: Embedded
+    embedder: default.Embedder
+    tastes: tastes.Tastes
+    audience_map: ContentMap
+    viewers: Floats
+    """viewers x RANK: each one's taste at training, longer the more they watch."""
+    known: Mask
+    """Videos with watches or lists, which their content alone would describe less well."""
+    blank: Indices
+    """Videos of which nothing at all is known. They are in no answer."""
+
+    @classmethod
+    def train(cls, task: Task, profiles: csr_array, rng: np.random.Generator) -> tuple[Self, dict[str, Any]]:
+        """Also returns the figures of `tastes.Trained`."""
+        trained = tastes.train(task.content, task.watches, profiles, rng)
+        viewers = trained.tastes.viewers(task.watches, profiles)[:, :RANK]
+        viewers *= 1 + row_sizes(task.watches)[:, None]
+        embedder, relevance = default.train(task, rng)
+        blank = np.flatnonzero(~task.known & _says_nothing(task.content))
+        index = cls(relevance, embedder, trained.tastes, trained.audience_map, viewers, task.known, blank)
+        return index, trained.figures
+
+    def with_videos(self, rows: Indices, content: Content) -> Self:
+        """Describe videos from their content, with no training. Rows past the last are added."""
+        count = max(len(self.known), int(rows.max()) + 1)
+
+        def put(old: NDArray[Any], new: Any) -> NDArray[Any]:
+            merged = np.concatenate([old, np.zeros((count - len(old), *old.shape[1:]), old.dtype)])
+            merged[rows] = new
+            return merged
+
+        embedded, unwatched = self.embedder.embed(content), np.zeros(len(rows), np.int64)
+        videos = tastes.video_vectors(
+            self.audience_map.predict(content), unwatched.astype(np.float32), unwatched
+        )
+        return replace(
+            self,
+            relevance=Embedded(
+                put(self.relevance.as_query, embedded.as_query),
+                put(self.relevance.as_candidate, embedded.as_candidate),
+            ),
+            tastes=replace(
+                self.tastes,
+                videos=put(self.tastes.videos, videos),
+                history_weights=put(self.tastes.history_weights, 1),
+            ),
+            known=put(self.known, False),
+            blank=np.union1d(np.setdiff1d(self.blank, rows), rows[_says_nothing(content)]),
+        )
+
+    @property
+    def watched(self) -> Mask:
+        return np.asarray(self.tastes.videos[:, RANK] > 1)
+
+    def similar(self, videos: Indices) -> Floats:
+        """videos asked x all videos."""
+        scores = self.relevance.scores(videos)
+        scores[np.arange(len(videos)), videos] = -np.inf
+        scores[:, self.blank] = -np.inf
+        return scores
+
+    def for_viewers(self, vectors: Floats) -> Floats:
+        """From vectors of `tastes`, viewers x all videos."""
+        scores = vectors @ self.tastes.videos.T
+        scores[:, self.blank] = -np.inf
+        return scores
+
+    def likely_viewers(self, videos: Indices) -> Floats:
+        """videos asked x all viewers."""
+        return self.tastes.videos[videos, :RANK] @ self.viewers.T
+
+
+def seen_in(lists: csr_array, watches: csr_array) -> Mask:
+    return np.asarray(row_sizes(lists) + column_sizes(lists) + column_sizes(watches) > 0)
+
+
+def _says_nothing(content: Content) -> Mask:
+    visual = np.concatenate([content.visual[block].any(axis=1) for block in blocks(*content.visual.shape)])
+    return np.asarray(~visual & (row_sizes(content.tags) + row_sizes(content.words) == 0))
