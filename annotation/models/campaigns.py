@@ -5,10 +5,13 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from annotation.errors import Conflict
 from annotation.models.money import money_field
 
 NOT_NEGATIVE = [MinValueValidator(0)]
 MAX_RATE = Decimal(1_000_000)
+MAX_COUNT = 1_000_000_000
+MAX_EVALUATION_SIZE = 100_000
 
 
 def _share(help_text: str) -> Any:
@@ -16,7 +19,8 @@ def _share(help_text: str) -> Any:
 
 
 def _query_cap(help_text: str) -> Any:
-    return models.PositiveIntegerField(null=True, blank=True, help_text=help_text)
+    limits = [MaxValueValidator(MAX_COUNT)]
+    return models.PositiveIntegerField(null=True, blank=True, validators=limits, help_text=help_text)
 
 
 def _money_cap(help_text: str) -> Any:
@@ -42,6 +46,8 @@ class Campaign(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     pause_reason = models.CharField(max_length=300, blank=True)
     generated = models.BooleanField(default=False)
+    # It has no members any more, and a job is removing its rows.
+    deleting = models.BooleanField(default=False, db_default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     currency = models.CharField(max_length=8, blank=True, help_text="Shown beside amounts, such as EUR.")
@@ -55,10 +61,15 @@ class Campaign(models.Model):
     cost_per_minute = _rate(0, "Paid on top for each minute of its length.")
 
     batch_size = models.PositiveIntegerField(
-        default=100, validators=[MinValueValidator(1)], help_text="Videos tagged between two rounds."
+        default=100,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_COUNT)],
+        help_text="Videos tagged between two rounds.",
     )
     evaluation_size = models.PositiveIntegerField(
-        null=True, blank=True, help_text="Videos held out to measure AUC; chosen for you if not set."
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(MAX_EVALUATION_SIZE)],
+        help_text="Videos held out to measure AUC; chosen for you if not set.",
     )
     claim_minutes = models.PositiveIntegerField(
         default=10,
@@ -115,6 +126,14 @@ class Campaign(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def archived(self) -> bool:
+        return self.state == self.State.ARCHIVED
+
+    def require_writable(self) -> None:
+        if self.archived:
+            raise Conflict("This campaign is archived. Restore it in Settings to change it.", code="archived")
+
     def bump(self, *versions: str) -> None:
         """Raise counters such as "tags_version", in the transaction that made the change."""
         Campaign.objects.filter(pk=self.pk).update(**{name: models.F(name) + 1 for name in versions})
@@ -133,6 +152,8 @@ class Member(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     roles = models.JSONField(default=list)
     pause_reason = models.CharField(max_length=300, blank=True)
+    # Made by this campaign's admins for a program, so they may replace its token.
+    is_service_account = models.BooleanField(default=False, db_default=False)
     joined_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -30,6 +30,16 @@ class Cap:
     paid: Usage
     reserved: Usage
 
+    @property
+    def queries_left(self) -> int | None:
+        used = self.paid + self.reserved
+        return None if self.max_queries is None else max(self.max_queries - used.queries, 0)
+
+    @property
+    def money_left(self) -> Decimal | None:
+        used = self.paid + self.reserved
+        return None if self.max_spend is None else max(self.max_spend - used.money, Decimal(0))
+
     def highest_price(self, *, counting_reserved: bool = True) -> Decimal | None:
         """The most that one more query may cost: None for any amount, zero where there is no room."""
         used = self.paid + self.reserved if counting_reserved else self.paid
