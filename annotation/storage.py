@@ -1,6 +1,7 @@
 """The file store: a local folder or an S3 bucket. A stored file is never changed, so copies stay valid."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,11 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from annotation.models.operations import Heartbeat, PostponedDeletion
+
+CAMPAIGNS = "campaigns"
 STORED_SOURCE_PREFIX = "storage:"
+ABANDONED_SECONDS = 2 * 24 * 3600
 
 
 def is_local() -> bool:
@@ -19,7 +24,7 @@ def is_local() -> bool:
 
 
 def campaign_folder(campaign_id: int) -> str:
-    return f"campaigns/{campaign_id}"
+    return f"{CAMPAIGNS}/{campaign_id}"
 
 
 def new_name(campaign_id: int, subject: str, suffix: str = "") -> str:
@@ -33,6 +38,14 @@ def scratch_folder() -> Iterator[Path]:
     parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=parent) as folder:
         yield Path(folder)
+
+
+def delete_abandoned_scratch() -> None:
+    """Folders of processes that were killed."""
+    for folder in (settings.CACHE_DIR / "scratch").glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - folder.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(folder)
 
 
 def store(name: str, draft: Path) -> None:
@@ -71,14 +84,25 @@ def list_files(folder: str) -> Iterator[str]:
 
 
 def delete(name: str) -> None:
+    if _postponed(name, is_folder=False):
+        return
     default_storage.delete(name)
     _local_path(name).unlink(missing_ok=True)
 
 
 def delete_folder(folder: str) -> None:
+    if _postponed(folder, is_folder=True):
+        return
     for name in list(list_files(folder)):
         default_storage.delete(name)
     shutil.rmtree(_local_path(folder), ignore_errors=True)
+
+
+def _postponed(name: str, *, is_folder: bool) -> bool:
+    """A running backup may still need the file; the sweeper deletes it afterwards."""
+    if backing_up := Heartbeat.alive().filter(process=Heartbeat.BACKUP).exists():
+        PostponedDeletion.objects.create(name=name, is_folder=is_folder)
+    return backing_up
 
 
 def _local_path(name: str) -> Path:

@@ -1,4 +1,4 @@
-"""Tests never touch the developer's own installation. TEST_ON_POSTGRES=1 runs them on a private PostgreSQL."""
+"""Tests get an installation of their own. TEST_ON_POSTGRES=1 runs them on a private PostgreSQL."""
 
 import atexit
 import os

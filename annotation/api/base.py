@@ -32,6 +32,7 @@ class CampaignView(SignedInView):
 
     roles: tuple[str, ...]
     write_roles: tuple[str, ...] | None = None
+    open_when_archived = False
     member: Member
     campaign: Campaign
 
@@ -40,6 +41,8 @@ class CampaignView(SignedInView):
         roles = self.roles if request.method in SAFE_METHODS else self.write_roles or self.roles
         self.member = require_member(request.user, roles, **self.campaign_lookup())
         self.campaign = self.member.campaign
+        if request.method not in SAFE_METHODS and not self.open_when_archived:
+            self.campaign.require_writable()
 
     def campaign_lookup(self) -> dict[str, Any]:
         return {"slug": self.kwargs["slug"]}

@@ -4,6 +4,8 @@ app_name = "api"
 
 AREAS = [
     "media",
+    "accounts",
+    "operations",
     "tagging",
 ]
 urlpatterns = [path("", include(f"annotation.api.{area}.urls")) for area in AREAS]

@@ -8,6 +8,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from annotation.config.checks import settings_problems
 from annotation.errors import Refusal
 
 MIGRATION_LOCK = 0x7A67
@@ -20,12 +21,18 @@ class TagworthCommand(BaseCommand):
     uses_database = True
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        if problems := list(settings_problems()):
+            raise CommandError("\n".join(problems))
         if self.uses_database:
             migrate()
         try:
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(self.describe(refusal)) from None
+        except OSError as error:
+            if options.get("traceback"):
+                raise
+            raise CommandError(str(error)) from None
 
     def describe(self, refusal: Refusal) -> str:
         return f"{refusal.field}: {refusal.detail}" if refusal.field else refusal.detail

@@ -17,12 +17,13 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from annotation.models.jobs import Lane
+from annotation.services import heartbeats
 from annotation.services.sweeper import prepare_embedded_broker
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_PORT = 8000
-SUPERVISED = "TAGWORTH_SUPERVISED"
+SUPERVISED = "SUPERVISED_BY_TAGWORTH"
 STOP_SECONDS = 5
 RESTART_SECONDS = 1
 
@@ -43,6 +44,7 @@ def supervise(port: int, on_ready: Callable[[], None]) -> None:
     """Returns after Ctrl-C or SIGTERM, with every child gone."""
     if not settings.REDIS_URL:
         prepare_embedded_broker()
+    heartbeats.forget_this_host()
     stopping = threading.Event()
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop_signal, lambda *_: stopping.set())

@@ -19,7 +19,7 @@ class CampaignRequest(HttpRequest):
 
 
 def campaign_page(*roles: str) -> Callable[[View], View]:
-    """Check the role, then call `view(request, campaign, ...)`. Pages only read; they write through the API."""
+    """Check the role, then call `view(request, campaign, ...)`. Pages change things through the API."""
 
     def decorate(view: View) -> View:
         @require_safe

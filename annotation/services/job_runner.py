@@ -31,6 +31,10 @@ class LeaseLost(Exception):
     """The job was given to another worker, so this one must not store its results."""
 
 
+class TryAgain(Exception):
+    """An expected failure that may pass, such as a server that is down."""
+
+
 class Run:
     """One attempt at a job. A handler takes it and returns the job's result, or None."""
 
@@ -49,6 +53,8 @@ class Run:
             if not self._renew():
                 raise LeaseLost
             yield campaign
+            # The heartbeat could not write meanwhile.
+            self._renew()
 
     def _row(self) -> QuerySet[Job]:
         return Job.objects.filter(pk=self.job.pk, lease=self.job.lease, state=Job.State.RUNNING)
@@ -85,6 +91,8 @@ class Run:
                 result = import_string(JOB_KINDS[self.job.kind].handler)(self)
         except LeaseLost:
             logger.warning("Job %s was taken over by another worker", self.job.pk)
+        except TryAgain as failure:
+            give_up_or_retry(self._row(), str(failure))
         except Refusal as refusal:
             give_up_or_retry(self._row(), refusal.detail, retry=False)
         except Exception as error:
@@ -99,6 +107,8 @@ class Run:
             raise
         else:
             self._row().update(state=Job.State.DONE, result=result, error="", finished_at=timezone.now())
+            facts = {"job": self.job.pk, "kind": self.job.kind, "campaign": self.job.campaign_id}
+            logger.info("Job %(job)s (%(kind)s) is done", facts, extra=facts)
 
 
 def due_jobs() -> QuerySet[Job]:

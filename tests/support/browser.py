@@ -51,7 +51,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """new_page(**context_options) is a tab with its own cookies. Script errors and blocked content fail the test."""
+    """new_page(**options) is a tab with its own cookies. Script errors and blocked content fail the test."""
     contexts, faults = [], []
 
     def open_page(**options):
@@ -77,7 +77,7 @@ def page_of(live_server, new_page, settings):
 
     def open_page(member, **options):
         client = Client()
-        client.force_login(member.user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(member.user, settings.PASSWORD_BACKEND)
         page = new_page(base_url=live_server.url, **options)
         name = settings.SESSION_COOKIE_NAME
         page.context.add_cookies(

@@ -69,9 +69,9 @@ class Installation:
         )
         return [Client(self.url, token) for token in tokens.split()]
 
-    def is_ready(self):
+    def is_ready(self, only_web=False):
         try:
-            return Client(self.url, "").get(f"{self.url}/healthz").ok
+            return Client(self.url, "").get(f"{self.url}/healthz{'?only=web' if only_web else ''}").ok
         except requests.ConnectionError:
             return False
 
@@ -81,7 +81,7 @@ class Installation:
         with self.log.open("w") as log:
             process = subprocess.Popen(arguments, env=self.env, stdout=log, stderr=log)
         try:
-            wait_for(lambda: process.poll() is not None or self.is_ready(), "the server", 600)
+            wait_for(lambda: process.poll() is not None or self.is_ready("web" in command), "the server", 600)
             assert process.poll() is None, self.log.read_text()
             yield process
         finally:

@@ -7,7 +7,8 @@ from django.db import connection
 
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
-from annotation.services.sweeper import sweep
+from annotation.models.operations import Heartbeat
+from annotation.services import heartbeats, sweeper
 
 logger = logging.getLogger(__name__)
 
@@ -17,9 +18,15 @@ class Command(TagworthCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         supervisor.exit_with_supervisor()
+        last_write = time.monotonic()
         while True:
             try:
-                sweep()
+                heartbeats.beat(Heartbeat.SWEEPER)
+                gap, last_write = time.monotonic() - last_write, time.monotonic()
+                # If we could not write for long, neither could the workers: let them renew their leases.
+                if gap < settings.JOB_LEASE_SECONDS / 2:
+                    sweeper.take_back_lapsed()
+                sweeper.sweep()
             except Exception:
                 logger.exception("A sweep failed")
                 connection.close()

@@ -10,6 +10,16 @@ from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
 
 
+def _proxy_options() -> dict[str, Any]:
+    if not settings.BEHIND_TLS:
+        return {}
+    return {
+        "url_scheme": "https",
+        "trusted_proxy": settings.TRUSTED_PROXY,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+
+
 class Command(TagworthCommand):
     help = "Run one web server. `serve` starts it for you."
 
@@ -34,4 +44,5 @@ class Command(TagworthCommand):
             asyncore_use_poll=True,
             max_request_body_size=settings.MAX_UPLOAD_BYTES,
             ident="Tagworth",
+            **_proxy_options(),
         )

@@ -13,6 +13,7 @@ from annotation.config.celery import app
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
 from annotation.models.jobs import Lane
+from annotation.services import heartbeats
 
 POLL_SECONDS = 0.25
 # Annotators and rounds go first where they share a machine with the long jobs.
@@ -51,6 +52,10 @@ class Command(TagworthCommand):
         if not settings.REDIS_URL:
             # As a transport option it would be passed on to SQLAlchemy, which refuses it.
             get_transport_cls("sqla").polling_interval = POLL_SECONDS
+        with heartbeats.beating(lane):
+            self.consume(lane)
+
+    def consume(self, lane: str) -> None:
         app.Worker(
             queues=[lane],
             hostname=f"{lane}-{os.getpid()}@%h",

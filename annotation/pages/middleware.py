@@ -1,0 +1,48 @@
+import logging
+import time
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from prometheus_client import Histogram
+
+from annotation.errors import Invalid
+from annotation.pages.errors import refusal_page
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger("annotation.requests")
+
+REQUEST_SECONDS = Histogram("tagworth_request_seconds", "Time to answer a request", ["view", "status"])
+
+
+def observe(get_response: Handler) -> Handler:
+    """Time and log each request, by its view: paths hold viewers' ids and one-time secrets."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        response = get_response(request)
+        seconds = time.perf_counter() - started
+        view = request.resolver_match.view_name if request.resolver_match else "unknown"
+        REQUEST_SECONDS.labels(view, response.status_code).observe(seconds)
+        facts = {
+            "method": request.method,
+            "view": view,
+            "status": response.status_code,
+            "seconds": round(seconds, 4),
+        }
+        logger.info("%(method)s %(view)s %(status)s in %(seconds)s s", facts, extra=facts)
+        response.setdefault("Cache-Control", "private, no-store")
+        return response
+
+    return middleware
+
+
+def refuse_null_characters(get_response: Handler) -> Handler:
+    """PostgreSQL cannot hold them, or search for them."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refusal_page(request, Invalid("The address holds a null character."))
+        return get_response(request)
+
+    return middleware
