@@ -3,9 +3,11 @@ from django.urls import include, path
 app_name = "api"
 
 AREAS = [
+    "recommendations",
     "media",
     "accounts",
     "operations",
+    "data",
     "tagging",
 ]
 urlpatterns = [path("", include(f"annotation.api.{area}.urls")) for area in AREAS]

@@ -38,6 +38,13 @@ class ServingModel(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "version"], name="one_serving_version")]
 
+    @staticmethod
+    def data_version_of(campaign: Campaign) -> str:
+        """Changes with everything but the tags, which change at each annotation and wait for its round."""
+        versions = campaign.catalogue_version, campaign.records_version, campaign.features_version
+        counts = campaign.video_count, campaign.viewer_count, campaign.record_count
+        return ".".join(map(str, versions + counts))
+
 
 class MethodComparison(models.Model):
     """hit@k and recall@k of each relevance method, on videos held out from it."""

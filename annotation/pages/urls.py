@@ -3,8 +3,10 @@ from django.urls import include, path
 from annotation.pages import home
 
 AREAS = [
+    "recommendations",
     "media",
     "accounts",
+    "data",
     "operations",
 ]
 urlpatterns = [

@@ -46,6 +46,10 @@ class Tastes:
     profile_weights: Floats
     """(profile columns + 1) x RANK; the last row is the mean viewer."""
 
+    @property
+    def knows_profiles(self) -> bool:
+        return len(self.profile_weights) > 1
+
     def leanings(self, histories: csr_array) -> Floats:
         """From viewers x videos, each viewer's direction."""
         watched, columns = np.unique(histories.indices, return_inverse=True)

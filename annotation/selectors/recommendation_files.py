@@ -1,0 +1,74 @@
+"""Recommendations in bulk: the same answers as single requests give, as the rows of a file."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from annotation.learning.serving_scores import Ranking
+from annotation.models.campaigns import Campaign
+from annotation.selectors.recommendations import Served, watches
+from annotation.tables.writers import FORMATS
+
+# The name of each file, and of its first two columns.
+KINDS = {
+    "recommendations": ("user_id", "video_id"),
+    "new-viewer": ("user_id", "video_id"),
+    "similar": ("video_id", "similar_video_id"),
+    "likely-viewers": ("video_id", "user_id"),
+}
+FILE_FORMATS = {name: content_type for name, (_, content_type) in FORMATS.items()}
+AT_ONCE = 500
+
+Rankings = Iterator[tuple[str, Ranking]]
+
+
+def bulk_file(campaign: Campaign, kind: str, file_format: str, limit: int) -> Iterator[bytes]:
+    """Refuses at once, before any of the file is made."""
+    served = Served.of(campaign, whole=True)
+    if kind != "similar":
+        served.require_watches()
+    names = dict.fromkeys(KINDS[kind], pa.string())
+    schema = pa.schema(names | {"rank": pa.int32(), "score": pa.float64(), "model_version": pa.int32()})
+    return FORMATS[file_format][0](schema, _rows(campaign, served, kind, limit))
+
+
+def _rows(campaign: Campaign, served: Served, kind: str, limit: int) -> Iterator[tuple[Any, ...]]:
+    videos = dict(campaign.videos.filter(exclusion="").order_by("pk").values_list("pk", "external_id"))
+    names = dict(campaign.viewers.values_list("pk", "external_id")) if kind == "likely-viewers" else videos
+    allowed = None
+    for subject, ranking in _rankings(campaign, served, kind, videos):
+        if allowed is None:
+            allowed = ranking.rows_among(names)
+        for rank, (key, score) in enumerate(ranking.keep_only(allowed).top(limit), 1):
+            yield subject, names[key], rank, score, served.version
+
+
+def _rankings(campaign: Campaign, served: Served, kind: str, videos: dict[int, str]) -> Rankings:
+    scorer = served.scorer
+    if kind == "new-viewer":
+        yield "", next(scorer.for_viewers([([], {})]))
+    elif kind == "recommendations":
+        viewers = iter(campaign.viewers.order_by("pk").values_list("pk", "external_id", "profile"))
+        while some := list(islice(viewers, AT_ONCE)):
+            watched = _watches_by("viewer", "video", [key for key, _, _ in some])
+            rankings = scorer.for_viewers([(watched[key], profile or {}) for key, _, profile in some])
+            yield from zip((user_id for _, user_id, _ in some), rankings, strict=True)
+    else:
+        described = filter(scorer.describes, videos)
+        while keys := list(islice(described, AT_ONCE)):
+            if kind == "similar":
+                yield from zip(map(videos.__getitem__, keys), scorer.similar(keys), strict=True)
+                continue
+            audiences = _watches_by("video", "viewer", keys)
+            for key, ranking in zip(keys, scorer.likely_viewers(keys), strict=True):
+                yield videos[key], ranking.leave_out(audiences[key])
+
+
+def _watches_by(subject: str, other: str, keys: list[int]) -> dict[int, list[int]]:
+    grouped = defaultdict(list)
+    for key, value in watches().filter(**{f"{subject}__in": keys}).values_list(subject, other):
+        grouped[key].append(value)
+    return grouped
