@@ -566,6 +566,38 @@ class Migration(migrations.Migration):
             model_name='video',
             index=models.Index(condition=models.Q(('wants_overlap', True)), fields=['campaign'], name='video_overlap'),
         ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('state', 'tagged')), fields=['campaign', 'external_id'], name='video_tagged'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('state', 'claimed')), fields=['campaign', 'external_id'], name='video_claimed'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('pinned', True)), fields=['campaign', 'external_id'], name='video_pinned'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('exclusion', ''), _negated=True), fields=['campaign', 'external_id'], name='video_excluded'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('held_out', True)), fields=['campaign', 'external_id'], name='video_held_out'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('cost__isnull', False)), fields=['campaign', 'external_id'], name='video_own_cost'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('media_state', 'failed')), fields=['campaign', 'external_id'], name='video_failed'),
+        ),
+        migrations.AddIndex(
+            model_name='video',
+            index=models.Index(condition=models.Q(('media_state', 'ready')), fields=['campaign', 'external_id'], name='video_playable'),
+        ),
         migrations.AddConstraint(
             model_name='video',
             constraint=models.UniqueConstraint(fields=('campaign', 'external_id'), name='one_video_id'),
