@@ -34,12 +34,24 @@ def staged_rows(table: str, columns: Mapping[str, str], rows: Iterable[Sequence[
 
 
 @contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it is at one moment, without holding up a writer."""
+    outermost = not connection.in_atomic_block
+    with _one_local_transaction():
+        if outermost and connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        yield
+
+
+@contextmanager
 def _one_local_transaction() -> Iterator[None]:
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         with transaction.atomic():
             yield
         return
     # Django would begin with the write lock on the main file, which temporary tables do not need.
+    connection.ensure_connection()
     with connection.connection:
         connection.connection.execute("BEGIN DEFERRED")
         yield

@@ -28,6 +28,7 @@ class Index:
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self.numbers = {name: number for number, name in enumerate(known)}
+        self.known = len(self.numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -153,3 +153,15 @@ def _from_lists(cells: Cells, at: int) -> np.ndarray:
     cells.refuse(widths != widths[0], at, f"does not have {widths[0]} numbers, as the rows above do")
     cells.problems.raise_if_any()
     return np.asarray(values.reshape(len(cells), widths[0]))
+
+
+def write_npz(path: Path, ids: list[str], width: int, blocks: Iterable[np.ndarray]) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        with archive.open(zipfile.ZipInfo("ids.npy"), "w", force_zip64=True) as stream:
+            npy.write_array(stream, np.array(ids))
+        with archive.open(zipfile.ZipInfo("features.npy"), "w", force_zip64=True) as stream:
+            npy.write_array_header_1_0(
+                stream, {"descr": "<f4", "fortran_order": False, "shape": (len(ids), width)}
+            )
+            for block in blocks:
+                stream.write(block.astype("<f4", copy=False).tobytes())

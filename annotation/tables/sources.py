@@ -54,6 +54,7 @@ class Source:
     blocks: Iterator[Block]
     separator: str = ""
     encoding: str = ""
+    """Only when it is not Unicode, and so is a guess."""
 
 
 def format_of(name: str) -> str | None:
@@ -80,7 +81,7 @@ def open_source(
                 encoding = encoding or encoding_of(path)
                 text = decode(path, raw, encoding)
                 source = _json(text, name) if form == "json" else _delimited(text, name, mapping)
-                source.encoding = encoding
+                source.encoding = "" if encoding.startswith("utf") else encoding
                 yield source, raw
     except UnicodeError as error:
         raise TableError(
