@@ -48,11 +48,12 @@ class VideoTag(models.Model):
         HINT = "hint"
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="video_tags", db_index=False)
-    tag = models.ForeignKey(Tag, models.CASCADE, related_name="video_tags")
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="video_tags", db_index=False)
     source = models.CharField(max_length=10, choices=Source)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["video", "tag", "source"], name="one_video_tag")]
+        indexes = [models.Index(fields=["tag", "video"], name="videos_of_tag")]
 
 
 class GoldTag(models.Model):
