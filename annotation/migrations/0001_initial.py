@@ -422,7 +422,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('source', models.CharField(choices=[('annotated', 'Annotated'), ('imported', 'Imported'), ('hint', 'Hint')], max_length=10)),
-                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='video_tags', to='annotation.tag')),
+                ('tag', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='video_tags', to='annotation.tag')),
                 ('video', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='video_tags', to='annotation.video')),
             ],
         ),
@@ -645,6 +645,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='upload',
             constraint=models.UniqueConstraint(fields=('campaign', 'name'), name='one_upload_name'),
+        ),
+        migrations.AddIndex(
+            model_name='videotag',
+            index=models.Index(fields=['tag', 'video'], name='videos_of_tag'),
         ),
         migrations.AddConstraint(
             model_name='videotag',
