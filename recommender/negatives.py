@@ -25,6 +25,7 @@ def draw_negatives(records: Records, seed: int) -> Records:
     watches = records.select(records.watched)
     if not len(watches):
         return watches
+    watches = watches.select(np.argsort(_pairs(watches.viewer, watches.video)))
     pairs, taken = _pairs(watches.viewer, watches.video), np.sort(_pairs(records.viewer, records.video))
     places = _hash(pairs, [seed])
     order = np.argsort(places)
@@ -42,8 +43,7 @@ def draw_negatives(records: Records, seed: int) -> Records:
         video[waiting[first[free]]] = drawn[first[free]]
         taken = np.sort(np.concatenate([taken, new_pairs[free]]))
         waiting = np.flatnonzero(video < 0)
-    negatives = Records(watches.viewer, video, ~watches.watched).select(video >= 0)
-    return negatives.select(np.argsort(_pairs(negatives.viewer, negatives.video)))
+    return Records(watches.viewer, video, ~watches.watched).select(video >= 0)
 
 
 def _pairs(viewers: Indices, videos: Indices) -> NDArray[np.uint64]:

@@ -12,6 +12,10 @@ from recommender.models.base import Assessment, Model
 from recommender.strategies import STRATEGIES
 
 
+class Diverged(ArithmeticError):
+    pass
+
+
 @dataclass(frozen=True)
 class Method:
     model: str = "default"
@@ -42,7 +46,10 @@ def train(data: Dataset, method: Method, seed: int, number: int, previous: Model
 
 
 def value_videos(model: Model, data: Dataset, strategy: str, seed: int, number: int) -> Outcome:
-    assessment = _neutral_without_features(model.assess(data), data)
+    assessment = model.assess(data)
+    if not np.isfinite(assessment.uncertainty[data.frequency > 0]).all():
+        raise Diverged("Training diverged: the model's predictions are not numbers. Lower the learning rate.")
+    assessment = _neutral_without_features(assessment, data)
     utilities = STRATEGIES[strategy](data, assessment, np.random.default_rng([seed, number, 1]))
     return Outcome(model, assessment, utilities)
 

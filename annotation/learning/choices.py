@@ -27,6 +27,10 @@ def check_learning_settings(campaign: Campaign) -> None:
         raise Invalid("Give the options as a JSON object.", field="model_options")
     if campaign.model != "default":
         check_paper_options(campaign.model_options, field="model_options")
+    elif campaign.model_options:
+        raise Invalid(
+            "The default model picks its own settings: leave the options empty.", field="model_options"
+        )
 
 
 def check_paper_options(options: Mapping[str, Any], field: str = "") -> None:

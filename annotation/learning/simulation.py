@@ -16,7 +16,7 @@ from recommender.dataset import Records
 from recommender.encoders.text import DEFAULT_TEXT_ENCODER
 from recommender.encoders.weights import WeightsUnavailable
 from recommender.models.paper_options import Training
-from recommender.round import Method
+from recommender.round import Diverged, Method
 from recommender.simulation import Corpus, Plan, draw_roles, play
 
 Row = dict[str, Any]
@@ -60,6 +60,13 @@ class Progress:
 
 def recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
     """`folder` is what `annotation.tables.folder.read_folder` returns."""
+    try:
+        yield from _recommendation_runs(folder, settings)
+    except (WeightsUnavailable, Diverged) as error:
+        raise Invalid(str(error)) from error
+
+
+def _recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
     splits = {split: _roles(folder, split, settings) for split in settings.splits}
     costs, corpus = _costs(folder, settings.cost), _corpus(folder, settings)
     video_ids, viewer_ids = np.array(folder.video_ids, object), np.array(folder.viewer_ids, object)
@@ -123,18 +130,15 @@ def _corpus(folder: Any, settings: Settings) -> Corpus:
     if not any(folder.tags):
         raise Invalid(f"{folder.path} has no tags. A simulation needs them, in place of annotators.")
     captions = [fields.caption(*texts) for texts in zip(folder.titles, folder.descriptions, strict=True)]
-    try:
-        return Corpus.from_columns(
-            log=Records(*folder.records),
-            tags=[sorted({tag_key(tag) for tag in tags} - {""}) for tags in folder.tags],
-            profiles=[{}] * len(folder.profiles) if "profiles" in settings.without else folder.profiles,
-            features=folder.features,
-            has_features=folder.has_features & ("visual" not in settings.without),
-            captions=[""] * len(captions) if "captions" in settings.without else captions,
-            encoder=settings.text_encoder,
-        )
-    except WeightsUnavailable as error:
-        raise Invalid(str(error)) from error
+    return Corpus.from_columns(
+        log=Records(*folder.records),
+        tags=[sorted({tag_key(tag) for tag in tags} - {""}) for tags in folder.tags],
+        profiles=[{}] * len(folder.profiles) if "profiles" in settings.without else folder.profiles,
+        features=folder.features,
+        has_features=folder.has_features & ("visual" not in settings.without),
+        captions=[""] * len(captions) if "captions" in settings.without else captions,
+        encoder=settings.text_encoder,
+    )
 
 
 def _roles(folder: Any, split: int, settings: Settings) -> np.ndarray:

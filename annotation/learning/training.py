@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from annotation.errors import Conflict
 from annotation.learning import stored
 from annotation.learning.array_cache import digest
 from annotation.learning.inputs import SEED, Inputs
@@ -17,7 +18,7 @@ from recommender import metrics
 from recommender.dataset import Floats
 from recommender.holdout import held_out_records
 from recommender.models.base import Model
-from recommender.round import Method, Outcome, run_round, train, value_videos
+from recommender.round import Diverged, Method, Outcome, run_round, train, value_videos
 from recommender.saved import UnreadableArrays
 
 logger = logging.getLogger(__name__)
@@ -89,13 +90,10 @@ def repeats_active_round(draft: Round, inputs: Inputs) -> bool:
 def learn(draft: Round, inputs: Inputs) -> Scores:
     """Train unless the active model has learned all this already; evaluate, score, and fill in `draft`."""
     campaign, data = inputs.snapshot.campaign, inputs.data
-    previous = _warm_start(draft, campaign.active_round)
-    if previous and _agree(draft, campaign.active_round, "data_digest", "tags_digest"):
-        outcome = value_videos(previous, data, campaign.strategy, SEED, draft.number)
-    else:
-        outcome = run_round(data, method_of(campaign, campaign.strategy), SEED, draft.number, previous)
-    if not np.isfinite(outcome.utilities).all():
-        raise ArithmeticError("Training diverged: some scores are not numbers.")
+    try:
+        outcome = _train_and_value(draft, inputs)
+    except Diverged as error:
+        raise Conflict(str(error), code="diverged") from error
     scores = Scores(data.video_keys, outcome.assessment.inconsistency, outcome.utilities, data.tagged)
     draft.tagged, draft.negatives_drawn = int(data.tagged.sum()), data.negatives_drawn
     draft.v2t_error = outcome.assessment.v2t_error
@@ -116,6 +114,14 @@ def learn_without_tags(inputs: Inputs) -> tuple[str, float | None]:
 
 def method_of(campaign: Campaign, strategy: str) -> Method:
     return Method(campaign.model, strategy, campaign.model_options)
+
+
+def _train_and_value(draft: Round, inputs: Inputs) -> Outcome:
+    campaign = inputs.snapshot.campaign
+    previous = _warm_start(draft, campaign.active_round)
+    if previous and _agree(draft, campaign.active_round, "data_digest", "tags_digest"):
+        return value_videos(previous, inputs.data, campaign.strategy, SEED, draft.number)
+    return run_round(inputs.data, method_of(campaign, campaign.strategy), SEED, draft.number, previous)
 
 
 def _warm_start(draft: Round, active: Round | None) -> Model | None:

@@ -80,7 +80,7 @@ def current_reduction(campaign: Campaign, view: str, keys: Keys, vectors: Vector
 
 
 def reduced_view(campaign: Campaign, stored: ViewReduction | None, keys: Keys, vectors: Vectors) -> View:
-    """A row for each key: its reduced vector, or zeros. Only vectors that are new to this machine are read."""
+    """A row for each key: its reduced vector, or zeros. Only vectors that are new here are read."""
     if stored is None:
         return View(np.zeros((len(keys), 0), np.float32), np.zeros(len(keys), bool), None, "")
     blocks = vectors.blocks_of(keys) if vectors.space == stored.space else np.full(len(keys), ABSENT)

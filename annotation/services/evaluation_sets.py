@@ -7,6 +7,7 @@ from annotation.errors import Conflict
 from annotation.learning.sampling import draw_evaluation_videos
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
+from annotation.models.jobs import Job
 from annotation.models.rounds import EvaluationSet, EvaluationVideo
 from annotation.services import audit, jobs
 from annotation.services.locking import locked
@@ -16,8 +17,11 @@ MAX_DEFAULT_SIZE = 200
 
 def draw_if_absent(campaign: Campaign) -> None:
     """Call it under the lock. A campaign too small for a set gets one when it has grown."""
-    if campaign.evaluation_set_id is None and campaign.record_count:
-        _draw(campaign)
+    if campaign.evaluation_set_id is not None or not campaign.record_count or _draw(campaign) is None:
+        return
+    # An earlier round saw the drawn videos' records, so its queue is replaced while they are being tagged.
+    if campaign.active_round_id or campaign.jobs.filter(kind="round", state=Job.State.RUNNING).exists():
+        jobs.enqueue(campaign, "round")
 
 
 def renew(campaign: Campaign, actor: User | None) -> EvaluationSet:

@@ -1,15 +1,17 @@
 """A round: retrain, evaluate, score, and replace the queue in one step."""
 
 import time
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
 from annotation import bulk, storage
 from annotation.errors import Conflict
-from annotation.learning import texts, training
+from annotation.learning import array_cache, texts, training
 from annotation.learning.inputs import Inputs
 from annotation.learning.snapshot import Snapshot, take_snapshot
 from annotation.models.campaigns import Campaign
@@ -28,11 +30,11 @@ def run_job(run: Run) -> dict[str, Any]:
     started = time.monotonic()
     run.progress("Reading the campaign")
     snapshot = take_snapshot(run.job.campaign_id)
-    if not len(snapshot.log):
-        return {"skipped": "There is nothing to learn from until the campaign has records."}
     if snapshot.evaluation.settled and snapshot.evaluation.records is None:
         _freeze_evaluation(run, snapshot)
         snapshot = take_snapshot(run.job.campaign_id)
+    if not len(snapshot.log):
+        return {"skipped": "There is nothing to learn from until the campaign has records."}
     campaign = snapshot.campaign
 
     run.progress("Preparing features")
@@ -46,11 +48,8 @@ def run_job(run: Run) -> dict[str, Any]:
         run.progress("Training")
         scores = training.learn(current, inputs)
         run.progress("Publishing the queue")
-        with queue.staged_scores(scores.rows()), run.commit() as campaign:
-            queue.publish_scores(campaign, scores.mean_inconsistency)
-            current.seconds, current.finished_at = time.monotonic() - started, timezone.now()
-            current.save()
-            _activate(campaign, current)
+        if not _publish(run, current, scores, snapshot, started):
+            return {"skipped": "A viewer was erased meanwhile, so the next round starts again."}
 
     # The new queue is out. If what follows is cut short, the next attempt finds the round and goes on here.
     if captions_left:
@@ -90,6 +89,30 @@ def go_back(earlier: Round, actor: User | None) -> None:
         queue.publish_scores(campaign, scores.mean_inconsistency)
         _activate(campaign, earlier)
         audit.record(campaign, actor, "round_restored", f"Went back to the model of round {earlier.number}")
+
+
+def forget_viewer(campaign: Campaign) -> None:
+    """Every model holds a vector for each viewer, so all of them go. Call it under the lock."""
+    campaign.rounds.update(model_file="", scores_file="")
+    for name in storage.list_files(f"{storage.campaign_folder(campaign.pk)}/models"):
+        transaction.on_commit(partial(storage.delete, name), robust=True)
+    transaction.on_commit(partial(array_cache.forget, campaign.pk))
+    jobs.enqueue(campaign, "round")
+
+
+def _publish(run: Run, draft: Round, scores: training.Scores, snapshot: Snapshot, started: float) -> bool:
+    with queue.staged_scores(scores.rows()), run.commit() as campaign:
+        viewers = snapshot.viewer_keys
+        if campaign.viewers.filter(pk__lte=viewers[-1]).count() == len(viewers):
+            queue.publish_scores(campaign, scores.mean_inconsistency)
+            draft.seconds, draft.finished_at = time.monotonic() - started, timezone.now()
+            draft.save()
+            _activate(campaign, draft)
+            return True
+        jobs.enqueue(campaign, "round")
+    for name in filter(None, (draft.model_file, draft.scores_file, draft.predictions_file)):
+        storage.delete(name)
+    return False
 
 
 def _activate(campaign: Campaign, finished: Round) -> None:

@@ -6,6 +6,7 @@ from annotation.learning.feature_writing import attach_ready_made, staged_ready_
 from annotation.models.catalogue import Record, Video, Viewer
 from annotation.services import annotations, campaigns, claims, job_runner, jobs, queue
 from annotation.services.locking import locked
+from recommender.round import Method
 from recommender.simulation import Corpus
 from recommender.synthetic import Shape, generate
 from tests.support.factories import make_campaign, make_member
@@ -13,6 +14,10 @@ from tests.support.factories import make_campaign, make_member
 SMALL = Shape(
     videos=120, viewers=40, records=2000, visual_width=16, tags=40, tags_per_video=5, visual_signal=0.5
 )
+
+
+def quick_method(model):
+    return Method(model, options={} if model == "default" else {"epochs": 1})
 
 
 def true_tags(world):

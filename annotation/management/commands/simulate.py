@@ -68,7 +68,7 @@ class Command(TagworthCommand):
             raise Invalid(
                 "--method is for an .npz file; choose --strategy for a folder."
                 if settings.methods
-                else "--lambda, --optimiser, --learning-rate and --epochs are for --model paper and its baselines."
+                else "The options of training are for --model paper and its baselines."
             )
         if source.is_file() and given.keys() & {
             "models",

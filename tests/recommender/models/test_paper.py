@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from recommender.metrics import auc
+from recommender.models import paper
+from recommender.models.paper_options import Training
+from recommender.round import Method, train
+from recommender.simulation import draw_roles
+from recommender.synthetic import generate
+from tests.support.worlds import SMALL, make_corpus
+
+
+@pytest.fixture(autouse=True)
+def narrow_mapping(monkeypatch):
+    monkeypatch.setattr(paper, "MAPPING_LAYERS", (64, 64, paper.WIDTH))
+
+
+@pytest.fixture(scope="module")
+def experiment():
+    world = generate(replace(SMALL, videos=300, viewers=60, records=8000, visual_signal=0.9))
+    experiment = make_corpus(world).experiment(draw_roles(300, np.random.default_rng(0), 60))
+    return replace(experiment, data=experiment.data.with_tags(experiment.reveal(experiment.initial)))
+
+
+def trained(data, model, epochs=1, **options):
+    return train(data, Method(model, options={"epochs": epochs, **options}), seed=0, number=0)
+
+
+def test_with_adamw_it_learns_tastes_beyond_viewer_bias(experiment):
+    holdout, data = experiment.holdout, experiment.data
+
+    scores = holdout.predict_untagged(trained(data, "paper", epochs=8), data)
+
+    assert (
+        auc(holdout.records.watched, scores) > auc(holdout.records.watched, holdout.viewer_bias(data)) + 0.015
+    )
+
+
+def test_inconsistency_is_the_share_of_records_that_the_mapped_view_gets_wrong(experiment):
+    data = experiment.data
+    model, records = trained(data, "paper", optimiser="sgd"), data.records
+    video = experiment.initial[data.frequency[experiment.initial].argmax()]
+    own = records.select(records.video == video)
+
+    chances = model.predict(data.without_tags(), own.viewer, own.video)
+
+    assert model.assess(data).inconsistency[video] == pytest.approx(np.mean((chances > 0.5) != own.watched))
+
+
+@pytest.mark.parametrize(("model", "labels_matter"), [("paper", True), ("v2t-star", False)])
+def test_labels_shape_the_mapping_unless_it_is_v2t_star(experiment, model, labels_matter):
+    data = experiment.data
+    flipped = replace(data, records=replace(data.records, watched=~data.records.watched))
+
+    one, other = (trained(each, model).to_arrays()["mapping.4.weight"] for each in (data, flipped))
+
+    assert np.array_equal(one, other) != labels_matter
+
+
+def test_single_view_never_reads_tags(experiment):
+    data, holdout = experiment.data, experiment.holdout
+    model = trained(data, "single-view")
+
+    assert np.array_equal(holdout.predict(model, data), holdout.predict_untagged(model, data.without_tags()))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"lambda": 1}, {"optimiser": ["sgd"]}, {"trade_off": "1"}, {"learning_rate": -1}, {"epochs": 0.5}],
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Training.from_options(options)
