@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from urllib.parse import unquote, urljoin
+from string import punctuation
+from urllib.parse import quote, unquote, urljoin
 
 from urllib3.util import Url, make_headers, parse_url
 
@@ -93,7 +94,8 @@ def guarded_request(
 
 def _redirected(url: str, location: str) -> str:
     try:
-        return urljoin(url, location)
+        # http.client reads a header's bytes as Latin-1.
+        return urljoin(url, quote(location, safe=punctuation, encoding="latin-1"))
     except ValueError as error:
         raise AddressRefused("The address redirects to a malformed one.") from error
 

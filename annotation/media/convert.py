@@ -99,23 +99,23 @@ class _Picture:
             self.end = max(self.end, time + (float(frame.duration * packet.time_base) or self.step))
             if time - self.last < 0.9 / MAX_FRAMES_A_SECOND:
                 continue
-            self.picture = self.renderer.render(frame)
-            yield from self._encode(time)
+            yield from self._encode(self.renderer.render(frame), time)
 
     def finish(self) -> list[av.Packet]:
         if self.last < 0:
             raise UnusableMedia("The video is damaged: no picture can be decoded.")
-        # Repeat a last frame that is held for long, or the copy would end where that frame starts.
-        closing = self.end - 1 / MAX_FRAMES_A_SECOND
-        held = self._encode(closing) if closing - self.last > 0.1 else []
-        return held + self.stream.encode(None)
+        packets = self.stream.encode(None)
+        # The others last until the next one, but the muxer would guess how long the last is held.
+        for packet in packets[-1:]:
+            packet.duration = round((self.end - self.last) / packet.time_base)
+        return packets
 
-    def _encode(self, time: float) -> list[av.Packet]:
+    def _encode(self, picture: av.VideoFrame, time: float) -> list[av.Packet]:
         key = time - self.last_key >= SECONDS_BETWEEN_KEY_FRAMES
         self.last, self.last_key = time, time if key else self.last_key
-        self.picture.pict_type = PictureType.I if key else PictureType.NONE
-        self.picture.pts, self.picture.time_base, self.picture.duration = round(time / CLOCK), CLOCK, 0
-        return self.stream.encode(self.picture)
+        picture.pict_type = PictureType.I if key else PictureType.NONE
+        picture.pts, picture.time_base = round(time / CLOCK), CLOCK
+        return self.stream.encode(picture)
 
 
 class _Sound:

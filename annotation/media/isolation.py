@@ -27,7 +27,7 @@ class DecoderLost(Exception):
 
 
 class Decoders:
-    """Threads for tasks, each with a child process of its own. Leaving the block ends the children at once."""
+    """Threads for tasks, each with its own child process. Leaving the block ends the children at once."""
 
     def __init__(self) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

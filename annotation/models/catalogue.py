@@ -12,6 +12,17 @@ MAX_ID_LENGTH = 255
 CLAIMABLE = Q(state="open", exclusion="") & ~Q(media_state="pending") & ~Q(media_state="failed")
 TO_PREPARE = Q(media_state="pending")
 TO_ENCODE = Q(media_state="ready", has_features=False)
+# Each has an index of its own, in the order of the ids.
+LISTS = {
+    "tagged": Q(state="tagged"),
+    "claimed": Q(state="claimed"),
+    "pinned": Q(pinned=True),
+    "excluded": ~Q(exclusion=""),
+    "held_out": Q(held_out=True),
+    "own_cost": Q(cost__isnull=False),
+    "failed": Q(media_state="failed"),
+    "playable": Q(media_state="ready"),
+}
 QUEUE_ORDER = ("-held_out", "-pinned", "-priority", "id")
 
 
@@ -68,6 +79,10 @@ class Video(models.Model):
             models.Index(fields=["campaign", *QUEUE_ORDER], condition=TO_ENCODE, name="video_to_encode"),
             models.Index(fields=["campaign"], condition=Q(gold=True), name="video_gold"),
             models.Index(fields=["campaign"], condition=Q(wants_overlap=True), name="video_overlap"),
+            *(
+                models.Index(fields=["campaign", "external_id"], condition=condition, name=f"video_{name}")
+                for name, condition in LISTS.items()
+            ),
         ]
 
     def __str__(self) -> str:

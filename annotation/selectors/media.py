@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.core import signing
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import QUEUE_ORDER, TO_ENCODE, TO_PREPARE, Video
+from annotation.models.catalogue import LISTS, QUEUE_ORDER, TO_ENCODE, TO_PREPARE, Video
 from annotation.models.features import READY_MADE
 from annotation.models.jobs import Job
 from annotation.models.media import Media, MediaHold
@@ -48,12 +48,14 @@ class Progress:
 
 
 def progress(campaign: Campaign) -> Progress:
-    counts = campaign.videos.aggregate(
-        playable=Count("pk", filter=Q(media_state=Video.MediaState.READY)),
-        pending=Count("pk", filter=TO_PREPARE),
-        failed=Count("pk", filter=Q(media_state=Video.MediaState.FAILED)),
-        to_encode=Count("pk", filter=TO_ENCODE),
-    )
+    # One count each, as each has its own small index.
+    kinds = {
+        "playable": LISTS["playable"],
+        "pending": TO_PREPARE,
+        "failed": LISTS["failed"],
+        "to_encode": TO_ENCODE,
+    }
+    counts = {name: campaign.videos.filter(condition).count() for name, condition in kinds.items()}
     encoder = READY_MADE if has_ready_made_features(campaign) else campaign.visual_encoder
     if encoder == READY_MADE:
         counts["to_encode"] = 0
@@ -71,7 +73,7 @@ def problem(campaign: Campaign) -> str:
 
 
 def failures(campaign: Campaign) -> QuerySet[Video]:
-    return campaign.videos.filter(media_state=Video.MediaState.FAILED).order_by("external_id")
+    return campaign.videos.filter(LISTS["failed"]).order_by("external_id")
 
 
 def media_jobs(campaign: Campaign) -> QuerySet[Job]:

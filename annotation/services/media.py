@@ -19,6 +19,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
 from annotation.models.features import DiscardedFolder
 from annotation.models.jobs import Job
+from annotation.models.media import Media
 from annotation.selectors import media
 from annotation.services import audit, job_runner, jobs
 from annotation.services.locking import locked
@@ -99,6 +100,11 @@ def follow_encoder_change(campaign: Campaign) -> None:
     if not campaign.videos.filter(has_features=True, source="").exists():
         feature_writing.discard_all(campaign)
         start(campaign)
+
+
+def discard_files(video: Video) -> None:
+    """Call it before deleting the video. Its original is not ours to delete."""
+    feature_writing.discard(Media.objects.filter(video=video).values_list("folder", flat=True))
 
 
 def sweep() -> None:

@@ -23,16 +23,12 @@ class ImageModelEncoder(VisualEncoder):
     deviation: tuple[float, float, float]
     network: torch.nn.Module
 
-    def __init__(self, exact: bool = False) -> None:
-        """`exact` keeps every number in fp32, for comparison."""
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    def __init__(self) -> None:
+        has_gpu = torch.cuda.is_available()
+        self.device = torch.device("cuda" if has_gpu else "cpu")
         self.network = self.load().eval().to(self.device)
-        has_bf16 = (
-            torch.cuda.is_bf16_supported()
-            if self.device.type == "cuda"
-            else torch.cpu._is_avx512_bf16_supported()
-        )
-        self.bf16 = has_bf16 and not exact
+        # Where the processor lacks it, bf16 is emulated, and slower than fp32.
+        self.bf16 = torch.cuda.is_bf16_supported(False) if has_gpu else torch.cpu._is_avx512_bf16_supported()
 
     @abstractmethod
     def load(self) -> torch.nn.Module: ...
