@@ -3,6 +3,8 @@ from django.urls import include, path
 from annotation.pages import home
 
 AREAS = [
+    "tagging",
+    "analysis",
     "recommendations",
     "media",
     "accounts",
