@@ -2,6 +2,7 @@
 
 from annotation.models import (  # noqa: F401
     accounts,
+    analysis,
     audit,
     budget,
     campaigns,

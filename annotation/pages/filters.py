@@ -25,6 +25,11 @@ def number(value: float | None, places: int = 0) -> str:
 
 
 @register.filter
+def signed(change: float | None) -> str:
+    return UNKNOWN if change is None else f"{change:+z.3f}"
+
+
+@register.filter
 def percent(share: float | None, places: int = 0) -> str:
     return UNKNOWN if share is None else f"{share:.{places}%}"
 

@@ -25,6 +25,7 @@ JOB_KINDS = {
         "Comparison of relevance methods", Lane.BACKGROUND, "annotation.services.serving.compare_job"
     ),
     "suggestions": JobKind("Tag suggestions", Lane.BACKGROUND, "annotation.services.suggestions.run_job"),
+    "analysis": JobKind("Forecast", Lane.BACKGROUND, "annotation.services.analysis.run_job"),
     "replay": JobKind("Strategy comparison", Lane.BACKGROUND, "annotation.services.replay.run_job"),
     "webhook": JobKind("Webhook", Lane.BACKGROUND, "annotation.services.webhooks.run_job", max_attempts=8),
 }

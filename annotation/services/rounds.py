@@ -17,7 +17,7 @@ from annotation.learning.snapshot import Snapshot, take_snapshot
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
 from annotation.models.rounds import EvaluationRecord, EvaluationSet, EvaluationVideo, Round
-from annotation.services import audit, jobs, queue
+from annotation.services import analysis, audit, jobs, queue
 from annotation.services.job_runner import Run
 from annotation.services.locking import locked
 
@@ -60,6 +60,7 @@ def run_job(run: Run) -> dict[str, Any]:
         name, auc = training.learn_without_tags(inputs)
         with run.commit():
             Round.objects.filter(pk=current.pk).update(no_tags_file=name, auc_no_tags=auc)
+    analysis.run_job(run)
     _prune_models(run)
     return {"round": current.number, "unchanged": unchanged}
 
