@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
@@ -15,6 +17,9 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, Refusal):
         fields = {error.field: error.detail} if error.field else {}
         return Response(_body(error.code, error.detail, fields), error.status)
+    if isinstance(error, RequestDataTooBig):
+        detail = f"A JSON body can be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB."
+        return Response(_body("too_large", detail, {}), 413)
     if isinstance(error, ValidationError):
         fields = dict(_flatten(error.detail))
         general = fields.pop("", "")

@@ -1,6 +1,5 @@
 """Limits that hold for every request."""
 
-import io
 import re
 import time
 from collections.abc import Mapping
@@ -13,29 +12,19 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from annotation.errors import Refusal
-
 MAX_JSON_DEPTH = 32
 WINDOW_SECONDS = 60
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-class TooLarge(Refusal):
-    status = 413
-    default_code = "too_large"
-
-
 class BoundedJSONParser(JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if len(body := stream.read(limit + 1)) > limit:
-            raise TooLarge(f"A JSON body can be at most {limit // 2**20} MB.")
         too_deep = ParseError(f"JSON can be nested at most {MAX_JSON_DEPTH} levels deep.")
         try:
-            parsed = super().parse(io.BytesIO(body))
+            parsed = super().parse(stream, media_type, parser_context)
         except RecursionError:
             raise too_deep from None
         level = [parsed]

@@ -29,6 +29,8 @@ class TagworthCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(self.describe(refusal)) from None
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
         except OSError as error:
             if options.get("traceback"):
                 raise

@@ -1,15 +1,20 @@
-"""Private PostgreSQL and Redis servers on loopback, for tests and benchmarks."""
+"""Private PostgreSQL, Redis, S3 and HTTP servers on loopback, for tests and benchmarks."""
 
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
 from pathlib import Path
 from uuid import uuid4
 
+import boto3
 import psycopg
 
 
@@ -137,3 +142,59 @@ class Redis(Server):
     @property
     def url(self):
         return f"redis://127.0.0.1:{self.port}/0"
+
+
+class S3(Server):
+    """SeaweedFS, which checks signatures as a cloud's store does."""
+
+    KEY, SECRET, BUCKET = "tagworth", "only-for-tests", "tagworth"
+    stop_signal = signal.SIGKILL
+
+    def command(self):
+        identity = {"name": "tagworth", "credentials": [{"accessKey": self.KEY, "secretKey": self.SECRET}]}
+        identity["actions"] = ["Admin", "Read", "Write", "List"]
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        ports = {
+            f"{part}.port{kind}": free_port()
+            for part in ("master", "volume", "filer", "s3")
+            for kind in ("", ".grpc")
+        }
+        options = ports | {"s3.port": self.port, "s3.config": "s3.json", "ip": "127.0.0.1", "dir": "."}
+        options |= {
+            "ip.bind": "127.0.0.1",
+            "master.volumeSizeLimitMB": 64,
+            "volume.max": 100,
+            "master.telemetry": "false",
+        }
+        return [
+            find_program("weed"),
+            "server",
+            "-s3",
+            *(f"-{name}={value}" for name, value in options.items()),
+        ]
+
+    def start(self):
+        super().start()
+        keys = {"aws_access_key_id": self.KEY, "aws_secret_access_key": self.SECRET}
+        self.client = boto3.client("s3", "us-east-1", endpoint_url=f"http://127.0.0.1:{self.port}", **keys)
+        self.client.create_bucket(Bucket=self.BUCKET)
+        return self
+
+    @property
+    def env(self):
+        return {
+            "TAGWORTH_S3_BUCKET": self.BUCKET,
+            "TAGWORTH_S3_ENDPOINT": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": self.KEY,
+            "AWS_SECRET_ACCESS_KEY": self.SECRET,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+
+@contextmanager
+def http_server(handler):
+    """Yields its address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

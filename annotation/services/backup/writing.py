@@ -2,8 +2,7 @@ import io
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,7 +14,7 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from annotation import storage
+from annotation import bulk, storage
 from annotation.errors import Invalid
 from annotation.models.catalogue import Video
 from annotation.models.operations import Heartbeat
@@ -36,7 +35,7 @@ def back_up(target: Path, on_step: OnStep) -> int:
         draft = Path(folder, target.name)
         draft.touch(0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            with _snapshot():
+            with bulk.snapshot():
                 manifest = {"format": FORMAT, "migrations": MigrationLoader(connection).graph.leaf_nodes()}
                 archive.writestr(MANIFEST, json.dumps(manifest | {"made_at": str(timezone.now())}))
                 for model in backed_up_models(apps):
@@ -52,18 +51,6 @@ def back_up(target: Path, on_step: OnStep) -> int:
             os.fsync(written.fileno())
         draft.rename(target)
     return outside
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """One view of all tables. An ordinary transaction would lock SQLite's writers out."""
-    begin = "BEGIN DEFERRED" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
-    with connection.cursor() as cursor:
-        cursor.execute(begin)
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _write_table(archive: ZipFile, model: type[models.Model]) -> None:
