@@ -74,15 +74,13 @@ def _why_no_model(campaign: Campaign) -> str:
 
 
 def video_named(campaign: Campaign, video_id: str) -> Video:
-    if "\0" not in video_id and (
-        found := campaign.videos.filter(external_id=video_id).only("external_id")[:1]
-    ):
+    if found := campaign.videos.filter(external_id=video_id).only("external_id")[:1]:
         return found[0]
     raise Missing(f"There is no video “{video_id}” in this campaign.", code="unknown_video")
 
 
 def viewer_named(campaign: Campaign, user_id: str) -> Viewer:
-    if "\0" not in user_id and (found := campaign.viewers.filter(external_id=user_id)[:1]):
+    if found := campaign.viewers.filter(external_id=user_id)[:1]:
         return found[0]
     raise Missing(f"There is no viewer “{user_id}” in this campaign.", code="unknown_viewer")
 

@@ -15,7 +15,7 @@ from annotation.services.job_runner import Run, work
 
 # A request may still be reading the one before the newest.
 KEPT_VERSIONS = 2
-SHORTEST_REST = timedelta(seconds=30)
+SHORTEST_REST = timedelta(seconds=10)
 REST_AFTER_FAILURE = timedelta(minutes=15)
 # With a live log the data never stands still; training then takes a tenth of a worker's time at most.
 REST_FACTOR = 9

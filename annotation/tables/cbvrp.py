@@ -15,7 +15,7 @@ from annotation.tables.text import decode, encoding_of
 
 SEPARATORS = ",;\t|"
 SAMPLE_LINES = 30
-HEADINGS = {"videoid", "id", "query", "queryid"}
+HEADINGS = {"videoid", "queryid"}
 
 
 def read_relevance(path: Path) -> dict[str, list[str]]:
@@ -35,7 +35,7 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         with path.open("rb") as raw:
             text = decode(path, raw, encoding_of(path))
             head = list(islice(text, SAMPLE_LINES))
-            separator = max(SEPARATORS, key="".join(head).count)
+            separator = max(SEPARATORS, key="".join("".join(head).split('"')[::2]).count)
             rows = csv.reader(chain(head, text), delimiter=separator, skipinitialspace=True, strict=True)
             for row in rows:
                 cells = [cell.strip() for cell in row]
@@ -47,8 +47,13 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 def write_relevance(path: Path, lists: Mapping[str, Iterable[str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        rows = (formulas.protect(pa.array([query, *ids])).to_pylist() for query, ids in lists.items())
-        csv.writer(file, lineterminator="\n").writerows(rows)
+        plainly, quoted = (
+            csv.writer(file, lineterminator="\n", quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+        )
+        for query, ids in lists.items():
+            row = formulas.protect(pa.array([query, *ids])).to_pylist()
+            # Bare, another separator inside an id could be taken for the file's own.
+            (quoted if set(SEPARATORS) & set("".join(row)) else plainly).writerow(row)
 
 
 def _restored(cells: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A vector for each video's audience, from its watches and from its content."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,8 @@ class Audiences:
     counts: Indices
     reach: Floats
     """The viewers of each video, counting one who watches everything for less."""
+    usual_reach: float
+    """Assumed for a video with no watches, which would otherwise never be shown and so never get any."""
     strengths: Floats
     """Of each axis, relative to the first."""
 
@@ -52,7 +54,11 @@ class Audiences:
         means = weighted.T @ places * np.float32(len(places) ** 0.5)
         means /= np.maximum(reach, 1e-12)[:, None]
         typical = np.float32(weighted.data.mean() if watches.nnz else 1)
-        return cls(means, counts, reach / typical, (values / max(values[0], 1e-12)) ** 2)
+        reach /= typical
+        return cls(means, counts, reach, float(np.median(reach)), (values / max(values[0], 1e-12)) ** 2)
+
+    def take(self, rows: Indices) -> Self:
+        return replace(self, means=self.means[rows], counts=self.counts[rows], reach=self.reach[rows])
 
     def examples(self, content: Content, rng: np.random.Generator) -> Examples:
         rows = np.flatnonzero(self.counts)

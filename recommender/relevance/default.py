@@ -124,7 +124,7 @@ def _equal_examples(task: Task, rows: Indices, targets: Floats, rng: np.random.G
 def _fit_maps(
     content: Content, kernel: Kernel, queries: Examples, candidates: Examples, rng: np.random.Generator
 ) -> tuple[ContentMap, ContentMap]:
-    candidate_map = ContentMap.fit(kernel, content, candidates)
+    candidate_map = ContentMap.fit(kernel, content, candidates.filled_up(len(content), rng))
     # Kernel PCA on the same anchors, so that one pass over the catalogue gives both.
     gram = kernel.between(candidate_map.anchors, candidate_map.anchors)
     centre = gram.sum(axis=0) / max(len(gram), 1)

@@ -48,10 +48,8 @@ class Index:
             merged[rows] = new
             return merged
 
-        embedded, unwatched = self.embedder.embed(content), np.zeros(len(rows), np.int64)
-        videos = tastes.video_vectors(
-            self.audience_map.predict(content), unwatched.astype(np.float32), unwatched
-        )
+        embedded = self.embedder.embed(content)
+        videos, history_weight = self.tastes.unwatched_videos(self.audience_map.predict(content))
         return replace(
             self,
             relevance=Embedded(
@@ -61,7 +59,7 @@ class Index:
             tastes=replace(
                 self.tastes,
                 videos=put(self.tastes.videos, videos),
-                history_weights=put(self.tastes.history_weights, 1),
+                history_weights=put(self.tastes.history_weights, history_weight),
             ),
             known=put(self.known, False),
             blank=np.union1d(np.setdiff1d(self.blank, rows), rows[_says_nothing(content)]),

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from recommender.dataset import Floats, Indices
-from recommender.relevance.arrays import blocks, scaled, unit, unit_rows
+from recommender.relevance.arrays import at_most, blocks, scaled, unit, unit_rows
 from recommender.relevance.base import Content
 
 # No kernel matrix is wider than this, whatever the size of the catalogue.
@@ -32,6 +32,16 @@ class Examples:
     @property
     def mean(self) -> Floats:
         return np.asarray(self.weights @ self.targets / max(self.weights.sum(), 1e-12), np.float32)
+
+    def filled_up(self, video_count: int, rng: np.random.Generator) -> "Examples":
+        """With other videos in any spare places for anchors. They weigh next to nothing."""
+        spare = max(0, MOST_ANCHORS - len(self))
+        others = at_most(np.setdiff1d(np.arange(video_count), self.rows), spare, rng)
+        return Examples(
+            np.concatenate([self.rows, others]),
+            np.pad(self.targets, [(0, len(others)), (0, 0)]),
+            np.pad(self.weights, (0, len(others)), constant_values=1e-6),
+        )
 
     def best_first(self, content: Content, rng: np.random.Generator) -> "Examples":
         """Tagged videos, as tags are scarce, then the heavier ones; otherwise in a random order."""

@@ -43,12 +43,18 @@ class Tastes:
     """What each video's vector is multiplied by in the history of a viewer."""
     axis_weights: Floats
     popularity: float
+    unwatched_reach: float
     profile_weights: Floats
     """(profile columns + 1) x RANK; the last row is the mean viewer."""
 
     @property
     def knows_profiles(self) -> bool:
         return len(self.profile_weights) > 1
+
+    def unwatched_videos(self, audiences: Floats) -> tuple[Floats, float]:
+        """From predicted audiences, rows for `videos` and their history weight."""
+        reach = np.full(len(audiences), self.unwatched_reach, np.float32)
+        return _video_vectors(audiences, reach, np.zeros(len(reach), int)), 1 / (1 + self.unwatched_reach)
 
     def leanings(self, histories: csr_array) -> Floats:
         """From viewers x videos, each viewer's direction."""
@@ -75,7 +81,7 @@ class Tastes:
         return np.concatenate([taste, self.popularity / np.sqrt(watches + 1)], axis=-1, dtype=np.float32)
 
 
-def video_vectors(audience: Floats, reach: Floats, counts: Indices) -> Floats:
+def _video_vectors(audience: Floats, reach: Floats, counts: Indices) -> Floats:
     return np.column_stack([audience * (1 + reach[:, None]), (1 + counts).astype(np.float32)])
 
 
@@ -118,11 +124,13 @@ def hold_out_watches(
 def _blend(audiences: Audiences, predicted: Floats, settings: Mapping[str, float]) -> Tastes:
     counts, strengths = audiences.counts, audiences.strengths
     trust = (counts / (counts + settings["prior"])).astype(np.float32)[:, None]
+    reach = np.where(counts > 0, audiences.reach, np.float32(audiences.usual_reach))
     return Tastes(
-        videos=video_vectors(predicted + trust * (audiences.means - predicted), audiences.reach, counts),
-        history_weights=((1 + counts) ** settings["history"] / (1 + audiences.reach)).astype(np.float32),
+        videos=_video_vectors(predicted + trust * (audiences.means - predicted), reach, counts),
+        history_weights=((1 + counts) ** settings["history"] / (1 + reach)).astype(np.float32),
         axis_weights=1 / (strengths + np.float32(settings["shrinkage"])),
         popularity=settings["popularity"],
+        unwatched_reach=audiences.usual_reach,
         profile_weights=np.zeros((1, RANK), np.float32),
     )
 
@@ -153,9 +161,7 @@ def _choose_blend(
     rows = np.union1d(
         np.argsort(-audiences.counts, kind="stable")[:MOST_TRIAL_VIDEOS], kept[choosing].indices
     )
-    some = Audiences(
-        audiences.means[rows], audiences.counts[rows], audiences.reach[rows], audiences.strengths
-    )
+    some = audiences.take(rows)
     histories, wanted = kept[choosing][:, rows], held_out[choosing][:, rows]
 
     def merit(**settings: float) -> float:

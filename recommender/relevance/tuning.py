@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from recommender.dataset import Floats
-from recommender.relevance.arrays import at_most, column_sizes, unit, unit_rows
+from recommender.relevance.arrays import at_most, column_sizes, unit
 from recommender.relevance.base import Content
 from recommender.relevance.kernel import MOST_ANCHORS, Examples, Kernel, gaussian, solve_ridge
 
@@ -43,17 +43,22 @@ def climb(
 
 def choose_kernel(content: Content, tasks: Sequence[Examples], rng: np.random.Generator) -> Kernel:
     """A kernel that predicts the first set of examples well. Any others help to learn its metric."""
-    settings = dict(START)
     examples = tasks[0].take(at_most(np.arange(len(tasks[0]))[: 2 * MOST_ANCHORS], MOST_TUNING_EXAMPLES, rng))
     word_weights = np.log1p(len(content) / (1 + column_sizes(content.words))).astype(np.float32)
-    plain = Kernel(np.eye(content.visual.shape[1], dtype=np.float32), word_weights, 1, 1, 1, 1, 1)
+    plain = Kernel(
+        np.eye(content.visual.shape[1], dtype=np.float32),
+        word_weights,
+        sharpness=1,
+        visual=1,
+        tags=1,
+        words=0.5,
+        penalty=1,
+    )
     if len(examples) < FEWEST_EXAMPLES:
-        del settings["stretch"]
-        return replace(plain, **settings)  # type: ignore[arg-type]
+        return plain
 
     sample = plain.prepare(content.take(examples.rows))
-    tags, words = (unit_rows(view) for view in (sample.tags, sample.words))
-    overlaps = [(view @ view.T).toarray() if view.nnz else None for view in (tags, words)]
+    overlaps = [(view @ view.T).toarray() if view.nnz else None for view in (sample.tags, sample.words)]
     folds = [
         _Fold(content, tasks, examples, sample.visual, overlaps, np.arange(len(examples)) % FOLDS == fold)
         for fold in range(FOLDS)

@@ -92,7 +92,7 @@ def quality(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def _context(request: HttpRequest, campaign: Campaign, tab: str) -> dict[str, Any]:
     context = {
         "tab": tab,
-        "asked": request.GET.get("id", "").replace("\0", "").strip()[:MAX_ID_LENGTH],
+        "asked": request.GET.get("id", "").strip()[:MAX_ID_LENGTH],
         "new_only": "new_only" in request.GET,
         "files": FILES,
         "formats": list(FILE_FORMATS),
