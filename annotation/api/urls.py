@@ -3,6 +3,7 @@ from django.urls import include, path
 app_name = "api"
 
 AREAS = [
+    "manage",
     "analysis",
     "recommendations",
     "media",

@@ -5,7 +5,7 @@ from annotation.models.campaigns import Campaign
 
 
 class Invitation(models.Model):
-    """A link that works once: using or revoking it deletes the row. With no campaign it makes the first account."""
+    """A link that works once: using it deletes the row. With no campaign it makes the first account."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="invitations")
     digest = models.CharField(max_length=64, unique=True)

@@ -1,9 +1,13 @@
+from typing import cast
+
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotation.errors import Forbidden
 from annotation.models.campaigns import Campaign, Member, Role
 from annotation.pages.base import CampaignRequest, campaign_page
+from annotation.selectors.members import may_create_campaigns
 
 START_PAGES = {
     Role.ADMIN: "overview",
@@ -15,12 +19,11 @@ START_PAGES = {
 
 def campaigns(request: HttpRequest) -> HttpResponse:
     memberships = Member.objects.filter(user_id=request.user.pk).select_related("campaign")
-    ordered = sorted(
-        memberships, key=lambda m: (m.campaign.state == Campaign.State.ARCHIVED, m.campaign.name)
-    )
+    ordered = sorted(memberships, key=lambda m: (m.campaign.archived, m.campaign.name))
     if len(ordered) == 1 and "all" not in request.GET:
         return redirect("campaign", ordered[0].campaign.slug)
-    return render(request, "home.html", {"memberships": ordered})
+    may_create = may_create_campaigns(cast(User, request.user))
+    return render(request, "home.html", {"memberships": ordered, "may_create": may_create})
 
 
 @campaign_page(*Role.values)

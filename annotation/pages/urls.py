@@ -3,6 +3,7 @@ from django.urls import include, path
 from annotation.pages import home
 
 AREAS = [
+    "manage",
     "tagging",
     "analysis",
     "recommendations",

@@ -1,6 +1,5 @@
 """What the rest of the budget would buy. It may read the whole queue, so no page asks for it on loading."""
 
-from copy import copy
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -22,14 +21,6 @@ class Purchase:
     cost: Decimal
     waiting: int
     """Untagged videos in all."""
-
-
-def with_settings(campaign: Campaign, settings: dict[str, object]) -> Campaign:
-    """A copy to ask questions of; never save it."""
-    imagined = copy(campaign)
-    for name, value in settings.items():
-        setattr(imagined, name, value)
-    return imagined
 
 
 def what_the_rest_buys(campaign: Campaign) -> Purchase:

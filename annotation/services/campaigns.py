@@ -4,21 +4,24 @@ import json
 import math
 import secrets
 from collections.abc import Mapping
+from copy import copy
 from decimal import Decimal
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from annotation.errors import Conflict, Invalid
 from annotation.learning.choices import check_learning_settings
 from annotation.models.campaigns import Campaign, Member, Role
+from annotation.models.catalogue import Video
 from annotation.models.jobs import Job
 from annotation.models.money import format_money
 from annotation.selectors import budget
-from annotation.services import audit, batches, claims, media, queue
+from annotation.services import audit, batches, claims, jobs, media, queue
 from annotation.services.locking import locked
 
 # Each setting, and what pages and the change log call it.
@@ -85,35 +88,45 @@ def create_named(name: str, actor: User) -> Campaign:
     return create(name, actor, slug=f"{slug}-{secrets.token_hex(2)}" if taken else slug)
 
 
+def imagine(campaign: Campaign, wanted: Mapping[str, Any]) -> Campaign:
+    """An unsaved copy with these settings, or the refusal that `configure` would give."""
+    imagined = copy(campaign)
+    for name, value in wanted.items():
+        if name not in SETTINGS:
+            raise Invalid("There is no such setting.", field=name)
+        setattr(imagined, name, value)
+    _clean(imagined, list(wanted))
+    _check(imagined)
+    return imagined
+
+
 def configure(campaign: Campaign, wanted: Mapping[str, Any], actor: User | None = None) -> Campaign:
     """Apply all of the settings or none of them."""
-    with locked(campaign.pk) as campaign:
-        before = {name: getattr(campaign, name) for name in SETTINGS}
-        for name, value in wanted.items():
-            if name not in SETTINGS:
-                raise Invalid("There is no such setting.", field=name)
-            setattr(campaign, name, value)
-        _clean(campaign, list(wanted))
-        changed = {
-            name: (old, getattr(campaign, name))
-            for name, old in before.items()
-            if getattr(campaign, name) != old
-        }
-        if not changed:
+    with locked(campaign.pk) as before:
+        claims.expire_overdue(before)
+        campaign = imagine(before, wanted)
+        values = {name: (getattr(before, name), getattr(campaign, name)) for name in wanted}
+        if not (changed := {name: (old, new) for name, (old, new) in values.items() if old != new}):
             return campaign
         campaign.require_writable()
-        _check(campaign)
         campaign.save(update_fields=changed)
         summary = "; ".join(_describe(name, *values) for name, values in changed.items())
         audit.record(campaign, actor, "settings_changed", summary, **changed)
         if RERANKING & changed.keys():
-            queue.rerank(campaign)
+            reprice(campaign)
         if "visual_encoder" in changed:
             media.follow_encoder_change(campaign)
         if RETRAINING & changed.keys() and campaign.active_round_id:
             batches.start_round(campaign)
         batches.start_round_if_due(campaign)
         return campaign
+
+
+def reprice(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
+    """Call it under the lock. The forecast is in money too, so it follows."""
+    queue.rerank(campaign, videos)
+    if campaign.active_round_id:
+        jobs.enqueue(campaign, "analysis")
 
 
 def top_up(campaign: Campaign, actor: User | None, queries: int = 0, money: Decimal = Decimal(0)) -> Campaign:
@@ -145,7 +158,7 @@ def set_state(campaign: Campaign, state: Campaign.State, actor: User | None, rea
             return campaign
         if state == Campaign.State.ARCHIVED and claims.expire_overdue(campaign):
             raise Conflict(
-                "Some videos are being tagged. Pause the campaign, then wait for those claims or release them.",
+                "Videos are being tagged. Pause the campaign, then wait for the claims or release them.",
                 code="claims_open",
             )
         resumed = "Resumed" if state == Campaign.State.OPEN else state.label
@@ -192,7 +205,7 @@ def _check(campaign: Campaign) -> None:
         raise Invalid(
             "A video must cost something: set a cost per video or per minute.", field="cost_per_video"
         )
-    cap = budget.total_cap(campaign, claims.expire_overdue(campaign))
+    cap = budget.total_cap(campaign, budget.open_claims(campaign))
     used = cap.paid + cap.reserved
     if campaign.max_queries is not None and campaign.max_queries < used.queries:
         raise Invalid(f"{used.queries:,} queries are paid or reserved already.", field="max_queries")

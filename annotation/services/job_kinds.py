@@ -27,5 +27,6 @@ JOB_KINDS = {
     "suggestions": JobKind("Tag suggestions", Lane.BACKGROUND, "annotation.services.suggestions.run_job"),
     "analysis": JobKind("Forecast", Lane.BACKGROUND, "annotation.services.analysis.run_job"),
     "replay": JobKind("Strategy comparison", Lane.BACKGROUND, "annotation.services.replay.run_job"),
+    "delete": JobKind("Deletion", Lane.BACKGROUND, "annotation.services.deletion.run_job", max_attempts=10),
     "webhook": JobKind("Webhook", Lane.BACKGROUND, "annotation.services.webhooks.run_job", max_attempts=8),
 }

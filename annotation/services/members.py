@@ -36,6 +36,19 @@ def set_roles(member: Member, roles: Iterable[str], actor: User | None) -> Membe
         return member
 
 
+def set_pause(member: Member, reason: str, actor: User | None) -> Member:
+    """With no reason, their tagging is resumed."""
+    with locked(member.campaign_id) as campaign:
+        member = _as_it_is_now(campaign, member)
+        if reason != member.pause_reason:
+            member.pause_reason = reason
+            member.save(update_fields=["pause_reason"])
+            name = member.user.username
+            summary = f"Paused the tagging of {name}: {reason}" if reason else f"Let {name} tag again"
+            audit.record(campaign, actor, "member_paused" if reason else "member_resumed", summary)
+        return member
+
+
 def remove(member: Member, actor: User | None) -> None:
     """Their annotations and ledger entries stay."""
     with locked(member.campaign_id) as campaign:

@@ -3,6 +3,7 @@ from typing import Any
 
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
+from annotation.services import invitations
 
 
 class Command(TagworthCommand):
@@ -26,4 +27,5 @@ class Command(TagworthCommand):
         """Whatever must be in place before the processes start."""
 
     def welcome(self, url: str) -> str:
-        return f"Tagworth is running at {url}/ (Ctrl-C stops it)."
+        running = f"Tagworth is running at {url}/ (Ctrl-C stops it)."
+        return f"{running}\n{invitations.first_account_notice(url)}".strip()
