@@ -15,6 +15,7 @@ from annotation.models.money import MONEY_PLACES
 from annotation.models.tags import Annotation, AnnotationTag, Revision, VideoTag
 from annotation.selectors.queue import queued_videos
 from annotation.tables import label_studio
+from annotation.tables.catalogue import is_address
 from annotation.tables.writers import Rows
 
 TEXT, WHOLE, NUMBER, YES_NO = pa.string(), pa.int64(), pa.float64(), pa.bool_()
@@ -53,7 +54,7 @@ def videos(
     def rows() -> Rows:
         fields = ("pk", "source", "external_id", "title", "description", "duration", "cost")
         for pk, source, *values in _stream(campaign.videos.order_by("pk"), *fields):
-            url = source if source.lower().startswith(("http://", "https://")) else None
+            url = source if is_address(source) else None
             path = path_of(values[0], source) if source and not url else None
             yield [*values, path, url, hints_of.get(pk, [])][: len(columns)]
 
@@ -163,7 +164,7 @@ def label_studio_tasks(campaign: Campaign) -> Iterator[dict[str, Any]]:
             if waiting[0] == pk:
                 given = [*given, (waiting[1], None)]
             waiting = next(imported_tags, None)
-        address = source if source.lower().startswith(("http://", "https://")) else video_id
+        address = source if is_address(source) else video_id
         data = {"video": address, "video_id": video_id, "title": title, "description": description}
         yield label_studio.task(data | {"duration": duration}, given)
 

@@ -50,7 +50,7 @@ def export_tables(campaign: Campaign, folder: Path, tables: Iterable[str], form:
 
 
 def export_folder(campaign: Campaign, folder: Path, *, copy_media: bool = True) -> list[str]:
-    """The folder format. It takes an empty folder, so that no file of an older export is left among its own."""
+    """The folder format. It never overwrites, so no file of an older export is left among its own."""
     if taken := [name for name in FOLDER_ENTRIES if (folder / name).exists()]:
         raise Invalid(f"{folder} holds {', '.join(taken)} already. Export to a new folder.")
     with _draft_in(folder) as draft:

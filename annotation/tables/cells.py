@@ -69,7 +69,7 @@ class Cells:
         return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFC")
 
     def column_name(self, at: int) -> str:
-        name = pa.array([self.source.header[at].replace("\0", "")])
+        name = pa.array([self.source.header[at]])
         return str(formulas.restore(name)[0] if self.source.separator else name[0])
 
     def limited(self, at: int, limit: int) -> pa.Array:
@@ -104,8 +104,9 @@ class Cells:
     def _parse(self, at: int, parse: Callable[[str, str | None], float], unit: float = 1.0) -> np.ndarray:
         column = self.block.columns[at]
         mark = self.marks.get(None) or self.marks.get(at)
-        # Where a semicolon separates the cells, 4.860 is likely to be four thousand.
-        point_is_decimal = mark == "." or (mark is None and self.source.separator != ";")
+        # Formats with numbers of their own always give a point; between semicolons, 4.860 may be thousands.
+        separator = self.source.separator
+        point_is_decimal = not separator or mark == "." or (mark is None and separator != ";")
         values = None
         if point_is_decimal and not pa.types.is_temporal(column.type):
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -118,10 +119,9 @@ class Cells:
             parsed = np.full(len(spellings), np.nan)
             faults: dict[str, list[int]] = {}
             for index, spelling in enumerate(spellings):
+                decided = "." in spelling and (not separator or (point_is_decimal and mark is None))
                 try:
-                    parsed[index] = parse(
-                        spelling, mark or ("." if point_is_decimal and "." in spelling else None)
-                    )
+                    parsed[index] = parse(spelling, "." if decided else mark)
                 except ValueError as error:
                     faults.setdefault(str(error), []).append(index)
             for complaint, indices in faults.items():

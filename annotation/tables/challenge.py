@@ -24,7 +24,7 @@ class FeatureFiles(Sequence[Any]):
     def __len__(self) -> int:
         return len(self.paths)
 
-    def __getitem__(self, video: Any) -> np.ndarray:
+    def __getitem__(self, video: Any) -> Any:
         path = self.paths[video]
         rows = _read_features(path) if path.exists() else np.zeros((1, self.width), np.float32)
         if rows.shape[1] != self.width:

@@ -21,14 +21,25 @@ ALIASES = {
     "tags": "tags genres keywords labels categories genre category",
     "tag": "tag keyword label",
     "tag_hints": "taghints",
-    "watched": "watched iswatched clicked click isclick isclicked viewed played",
+    "watched": "watched iswatched iswatch watch clicked click isclick isclicked viewed played",
     "rating": "rating stars",
     "watch_time": "watchtime playtime viewtime watchduration playduration secondswatched minuteswatched "
     "watchratio percentwatched playcount plays",
     "features": "features embedding embeddings vector",
 }
 FIELDS = {
-    "videos": ("video_id", "title", "description", "duration", "cost", "path", "url", "tags", "tag_hints"),
+    "videos": (
+        "video_id",
+        "title",
+        "description",
+        "duration",
+        "cost",
+        "path",
+        "url",
+        "tags",
+        "tag",
+        "tag_hints",
+    ),
     "records": ("user_id", "video_id", "watched", "rating", "watch_time"),
     "tags": ("video_id", "tag", "tags"),
     "viewers": ("user_id",),
@@ -48,6 +59,12 @@ WITH_UNIT = re.compile(
     rf"(?:video)?(duration|length|runtime|watchtime|playtime|viewtime)(?:in)?({'|'.join(SECONDS_IN)})"
 )
 DIMENSION = re.compile(r"(?:f|x|v|d|e|dim|feat|feature|emb|embedding)?\d+")
+NAMES_VIDEOS = re.compile("video|movie|film|clip|item|catalog|content|episode|feature|embedding")
+NAMES_VIEWERS = re.compile("viewer|user|profile|member|customer")
+NAMES_LOG = re.compile(r"ratings|interactions|views|clicks|watches|watch.?(log|history)")
+# Our own reports name videos too, but importing one would set costs, tags or records that nobody meant.
+REPORT_COLUMNS = {"inconsistency", "writtenby"}
+REPORT_NAMES = re.compile("prediction|recommendation")
 SPLIT = re.compile(r"split(\d+)")
 
 
@@ -98,11 +115,11 @@ def recognise(name: str, header: Sequence[str], mapping: Mapping[str, str], kind
             fields.setdefault(known, at)
     kind = kind or (stem(name) if stem(name) in FIELDS else None)
     bare_id = next((at for at in kept if plain(header[at]) == "id" and at not in fields.values()), None)
-    if bare_id is not None:
-        if kind == "viewers" or stem(name) == "users":
-            fields.setdefault("user_id", bare_id)
-        elif kind not in (None, "records") or "user_id" not in fields:
-            fields.setdefault("video_id", bare_id)
+    if bare_id is not None and (meaning := _meaning_of_id(name, kind, fields)):
+        fields.setdefault(meaning, bare_id)
+    in_log = kind in (None, "records") and "user_id" in fields
+    if in_log and "tag" in fields and plain(header[fields["tag"]]) == "label" and "label" not in chosen:
+        fields.setdefault("watched", fields.pop("tag"))
     kind = kind or _infer_kind(name, [header[at] for at in kept], fields)
     if kind:
         fields = {known: at for known, at in fields.items() if known in FIELDS[kind]}
@@ -110,19 +127,35 @@ def recognise(name: str, header: Sequence[str], mapping: Mapping[str, str], kind
     return Layout(kind, fields, [at for at in kept if at not in taken])
 
 
+def _meaning_of_id(name: str, kind: str | None, fields: Mapping[str, int]) -> str | None:
+    """A column called just "id" could number anything: genres, people, or the rows of a log."""
+    if kind:
+        return {"viewers": "user_id", "records": None}.get(kind, "video_id")
+    if "user_id" in fields or "video_id" in fields:
+        return None
+    if NAMES_VIEWERS.search(stem(name)):
+        return "user_id"
+    about_videos = NAMES_VIDEOS.search(stem(name)) or fields.keys() & {"duration", "path", "features"}
+    return "video_id" if about_videos else None
+
+
 def _infer_kind(name: str, header: Sequence[str], fields: Mapping[str, int]) -> str | None:
     has = set(fields)
     outcome = has & {"watched", "rating", "watch_time"}
+    if REPORT_COLUMNS & set(map(plain, header)) or (REPORT_NAMES.search(stem(name)) and not outcome):
+        return None
+    if has & {"video_id", "user_id"} and NAMES_LOG.fullmatch(stem(name)):
+        return "records"
     if "video_id" not in has:
+        if "user_id" not in has:
+            return None
         # A log whose video column has a name of its own must not pass for viewers' profiles.
-        if "user_id" in has and re.search("viewer|user|profile|member|customer", stem(name)) and not outcome:
-            return "viewers"
-        return "records" if "user_id" in has and outcome else None
+        return "records" if outcome else "viewers" if NAMES_VIEWERS.search(stem(name)) else None
     if "user_id" in has:
         if re.fullmatch("movies|items|catalog(ue)?|clips|films", stem(name)) and not outcome:
             return "videos"
-        return "tags" if "tag" in has and "tag" in stem(name) and not outcome else "records"
-    if has & set(FIELDS["videos"][1:]):
+        return "tags" if "tag" in has and not outcome else "records"
+    if has & set(FIELDS["videos"][1:]) - {"tag"}:
         return "videos"
     if "features" in has or sum(bool(DIMENSION.fullmatch(plain(column))) for column in header) > 1:
         return "features"
@@ -144,7 +177,8 @@ def check_required(name: str, header: Sequence[str], layout: Layout) -> None:
     for needed in required:
         if needed not in layout.fields:
             raise TableError(
-                f"{name}: the column {needed} is missing; the file has {', '.join(header[:12]) or 'no columns'}. "
+                f"{name}: the column {needed} is missing; the file has "
+                f"{', '.join(header[:12]) or 'no columns'}. "
                 f"If one of them is it, map it in the preview or with --column {needed}=NAME."
             )
     names = [plain(column) for column in header]

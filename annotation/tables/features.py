@@ -41,7 +41,8 @@ def read_vectors(file: InputFile, options: Options, progress: Progress = quiet) 
         width = width or vectors.shape[1]
         if vectors.shape[1] != width:
             raise TableError(
-                f"{file.name}: video {quoted(ids[0])} has {vectors.shape[1]} features, but those above have {width}."
+                f"{file.name}: video {quoted(ids[0])} has {vectors.shape[1]} features, "
+                f"but those above have {width}."
             )
         if not 0 < width <= MAX_WIDTH:
             raise TableError(f"{file.name}: {width:,} features a video; there must be 1 to {MAX_WIDTH:,}.")

@@ -1,46 +1,34 @@
 """Read every file of an import into `Contents`, noting each fault on the way."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from os.path import normpath
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotation.errors import Invalid
-from annotation.tables import cbvrp
+from annotation.tables import catalogue, cbvrp
 from annotation.tables.cells import MAX_ID_LENGTH, NO_TAGS, Cells
 from annotation.tables.columns import SPLIT, plain
-from annotation.tables.contents import VIDEO_FIELDS, Contents, FeatureRows, Index, Pairs
+from annotation.tables.contents import Contents, FeatureRows, Index, Pairs
 from annotation.tables.features import read_vectors
 from annotation.tables.options import Options
 from annotation.tables.problems import TableError, quoted
 from annotation.tables.reader import InputFile, Progress, open_table, quiet
-from annotation.tables.survey import Finding, survey
-from annotation.tables.video_files import match_files
+from annotation.tables.survey import Finding, Survey, survey
 
-MAX_TITLE_LENGTH = 1_000
-MAX_DESCRIPTION_LENGTH = 100_000
-MAX_SOURCE_LENGTH = 2_000
 MAX_TAG_LENGTH = 100
 MAX_PROFILE_VALUE_LENGTH = 10_000
-LEAST_COST, GREATEST_COST = 0.0001, 1e9
 UNKNOWN_VIDEO = "is not a known video; add it to the videos table, or choose --unknown-videos skip or add"
-
-Locate = Callable[[InputFile, str], str | None]
-"""The source that a table's `path` cell stands for, or None if it may not be used."""
-
-
-def beside_table(table: InputFile, path: str) -> str:
-    return normpath(table.path.parent / path.replace("\\", "/"))
 
 
 @dataclass
 class Gatherer:
     options: Options = field(default_factory=Options)
     progress: Progress = quiet
-    locate: Locate = beside_table
+    locate: catalogue.Locate = catalogue.beside_table
     contents: Contents = field(default_factory=Contents)
 
     def read(
@@ -53,130 +41,68 @@ class Gatherer:
         contents = self.contents
         found = survey(files, self.options, contents.problems, media_suffixes)
         contents.findings = [finding for _, finding in found if finding.kind != "media"]
-        media = {file.name: str(file.path) for file, finding in found if finding.kind == "media"}
-        if len(media) < sum(finding.kind == "media" for _, finding in found):
-            contents.problems.add(
-                "Two folders hold a video with the same path. Import the folder above them."
-            )
-        for kind in ("videos", "media", "features", "viewers", "records", "tags", "splits", "relevance"):
-            if kind == "media":
-                self._media(media | dict(stored_media or {}))
-                continue
-            for file, finding in found:
-                if finding.kind == kind and finding.readable:
-                    try:
-                        self._file(file, finding)
-                    except Invalid as error:
-                        contents.problems.add(str(error))
-            if (
-                kind == "videos"
-                and contents.problems.count
-                and any(f.kind == kind for f in contents.findings)
-            ):
-                break  # Without the whole catalogue, every other file would seem to name unknown videos.
+        whole_catalogue = self._files(found, "videos")
+        self._media(found, stored_media or {})
+        # Without it, every other file would seem to name unknown videos.
+        if whole_catalogue:
+            for kind in ("features", "viewers", "records", "tags", "splits", "relevance"):
+                self._files(found, kind)
         if not contents.problems.count and not any(finding.kind for finding in contents.findings):
             contents.problems.add(_nothing_to_import(contents.findings))
         return contents
 
+    def _files(self, found: Survey, kind: str) -> bool:
+        """Returns whether each file of this kind could be read to its end."""
+        for file, finding in found:
+            if finding.kind == kind and finding.readable:
+                try:
+                    self._file(file, finding)
+                except Invalid as error:
+                    finding.readable = False
+                    self.contents.problems.add(error.detail)
+        return all(finding.readable for _, finding in found if finding.kind == kind)
+
     def _file(self, file: InputFile, finding: Finding) -> None:
         if finding.kind == "features":
             finding.rows = self._features(file)
-        elif finding.kind == "relevance":
+            return
+        if finding.kind == "relevance":
             finding.rows = self._relevance(file)
-        else:
-            read = getattr(self, f"_{finding.kind}")
-            parts = []
-            with open_table(file, self.options) as table:
-                for cells in table.cells(self.contents.problems, self.progress):
-                    parts.append(read(cells, file) if finding.kind == "videos" else read(cells))
-                    finding.rows += len(cells)
-            if finding.kind == "videos" and parts:
-                self._describe(self._without_conflicts(pa.concat_tables(parts), file.name))
+            return
+        described: list[pa.Table] = []
+        read = {
+            "videos": lambda cells: described.append(self._videos(cells, file)),
+            "records": self._records,
+            "tags": lambda cells: self._tags(cells, self._known_videos(cells)),
+            "viewers": self._viewers,
+            "splits": self._splits,
+        }[finding.kind or ""]
+        with open_table(file, self.options) as table:
+            for cells in table.cells(self.contents.problems, self.progress):
+                if finding.kind != "tags" or self.options.tags != "ignore":
+                    read(cells)
+                finding.rows += len(cells)
+            finding.note = "; ".join(filter(None, [finding.note, *table.source.notes]))
+        if described:
+            catalogue.add_table(self.contents, pa.concat_tables(described), file.name)
 
     def _videos(self, cells: Cells, file: InputFile) -> pa.Table:
-        at = cells.layout.fields
         videos = self.contents.video_ids.encode(cells.ids("video_id"))
-        columns = {"video": videos, "row": cells.block.numbers}
-        for name, limit in (("title", MAX_TITLE_LENGTH), ("description", MAX_DESCRIPTION_LENGTH)):
-            if name in at:
-                columns[name] = _empty_as_null(cells.limited(at[name], limit))
-        if "duration" in at:
-            seconds = cells.seconds(at["duration"])
-            cells.refuse(seconds < 0, at["duration"], "is negative")
-            columns["duration"] = pa.array(seconds, mask=~(seconds > 0))
-        if "cost" in at:
-            cost = cells.numbers(at["cost"])
-            outside = (cost < LEAST_COST) | (cost > GREATEST_COST)
-            cells.refuse(outside, at["cost"], f"is not a cost from {LEAST_COST} to {GREATEST_COST:,.0f}")
-            columns["cost"] = pa.array(cost, from_pandas=True)
-        if sources := [self._sources(cells, at[name], file, name) for name in ("path", "url") if name in at]:
-            columns["source"] = pc.coalesce(*sources)
-        for name, pairs in (("tags", self.contents.tags), ("tag_hints", self.contents.hints)):
-            if name in at:
-                self._add_tags(cells, at[name], videos, pairs, *cells.lists(at[name]))
-        columns |= {name: pa.nulls(len(cells)) for name in VIDEO_FIELDS.names if name not in columns}
-        schema = VIDEO_FIELDS.append(pa.field("row", pa.int64()))
-        return pa.table(columns).select(schema.names).cast(schema).filter(cells.good)
+        rows = catalogue.video_rows(cells, videos, partial(self.locate, file))
+        if self.options.tags != "ignore":
+            self._tags(cells, videos)
+        return rows
 
-    def _sources(self, cells: Cells, at: int, file: InputFile, name: str) -> pa.Array:
-        sources = [
-            cell if not cell or cell.lower().startswith(("http://", "https://")) else None
-            for cell in cells.limited(at, MAX_SOURCE_LENGTH).to_pylist()
-        ]
-        if name == "path":
-            paths = cells.text(at).to_pylist()
-            sources = [
-                self.locate(file, path) if source is None else source
-                for source, path in zip(sources, paths, strict=True)
-            ]
-        complaint = (
-            "is not among the uploaded videos" if name == "path" else "is not an http or https address"
-        )
-        cells.refuse(np.array([source is None for source in sources]), at, complaint)
-        return _empty_as_null(pa.array(sources, pa.string()))
-
-    def _without_conflicts(self, rows: pa.Table, name: str) -> pa.Table:
-        """A video may be listed twice in one file, but not with two different values."""
-        numbers = rows["video"].to_numpy()
-        repeated = rows.filter(np.bincount(numbers)[numbers] > 1) if len(rows) else rows
-        for column in VIDEO_FIELDS.names[1:]:
-            counts = repeated.group_by("video", use_threads=False).aggregate([(column, "count_distinct")])
-            clashing = counts.filter(pc.field(f"{column}_count_distinct") > 1)["video"].to_pylist()
-            if clashing:
-                where = repeated.filter(pc.field("video") == clashing[0])["row"].to_pylist()[:5]
+    def _media(self, found: Survey, stored: Mapping[str, str]) -> None:
+        media = dict(stored)
+        for file, finding in found:
+            if finding.kind == "media" and media.setdefault(file.name, str(file.path)) != str(file.path):
                 self.contents.problems.add(
-                    f"{name}, rows {', '.join(map(str, where))}, column {column}: video "
-                    f"{quoted(self.contents.video_ids.names()[clashing[0]])} is listed with different values.",
-                    similar=len(clashing) - 1,
+                    f"{file.path} and {media[file.name]} would be one video. Import the folder above them."
                 )
-                break
-        return rows.drop_columns("row")
-
-    def _describe(self, rows: pa.Table) -> None:
-        """Add what a file says about videos; where two files speak of one field, the later wins."""
-        rows = pa.concat_tables([self.contents.videos, rows])
-        numbers = rows["video"].to_numpy()
-        if len(rows) and np.bincount(numbers).max() > 1:
-            names = VIDEO_FIELDS.names[1:]
-            rows = rows.group_by("video", use_threads=False).aggregate([(name, "last") for name in names])
-            rows = rows.select(["video", *(f"{name}_last" for name in names)]).rename_columns(
-                VIDEO_FIELDS.names
-            )
-        self.contents.videos = rows
-
-    def _media(self, media: Mapping[str, str]) -> None:
-        if not media:
-            return
-        contents = self.contents
-        claimed = set(contents.videos["source"].drop_null().to_pylist())
-        matched = match_files(media, contents.video_ids.numbers, claimed)
-        for name in (name for name in matched if len(name) > MAX_ID_LENGTH):
-            contents.problems.add(
-                f"{name}: its path is the video's id, which has at most {MAX_ID_LENGTH} characters."
-            )
-        rows = [{"video": contents.video_ids.add(name), "source": source} for name, source in matched.items()]
-        self._describe(pa.Table.from_pylist(rows, VIDEO_FIELDS))
-        contents.findings.append(Finding("video files", "media", rows=len(media)))
+        if media:
+            catalogue.add_media(self.contents, media)
+            self.contents.findings.append(Finding("video files", "media", rows=len(media)))
 
     def _known_videos(self, cells: Cells) -> np.ndarray:
         videos = self.contents.video_ids.encode(
@@ -196,22 +122,19 @@ class Gatherer:
             self.contents.viewer_ids.encode(viewers.filter(good)), videos[good], watched[good]
         )
 
-    def _tags(self, cells: Cells) -> None:
-        if self.options.tags == "ignore":
-            return
-        at, videos = cells.layout.fields, self._known_videos(cells)
+    def _tags(self, cells: Cells, videos: np.ndarray) -> None:
+        at = cells.layout.fields
         if "tag" in at:
             names = cells.text(at["tag"])
             rows = np.flatnonzero(pc.invert(pc.is_in(names, pa.array(NO_TAGS))))
             self._add_tags(cells, at["tag"], videos, self.contents.tags, rows, names.take(rows))
-        if "tags" in at:
-            self._add_tags(cells, at["tags"], videos, self.contents.tags, *cells.lists(at["tags"]))
+        for name, pairs in (("tags", self.contents.tags), ("tag_hints", self.contents.hints)):
+            if name in at:
+                self._add_tags(cells, at[name], videos, pairs, *cells.lists(at[name]))
 
     def _add_tags(
         self, cells: Cells, at: int, videos: np.ndarray, pairs: Pairs, rows: np.ndarray, names: pa.Array
     ) -> None:
-        if self.options.tags == "ignore":
-            return
         long_rows = rows[pc.utf8_length(names).to_numpy() > MAX_TAG_LENGTH]
         cells.refuse(
             np.isin(np.arange(len(cells)), long_rows), at, f"has a tag of over {MAX_TAG_LENGTH} characters"
@@ -290,7 +213,8 @@ def _watched(cells: Cells, threshold: float | None) -> np.ndarray:
     if threshold is not None and len(amounts) > 1:
         raise TableError(
             f"{cells.name}: the threshold could apply to {cells.source.header[at['rating']]} or to "
-            f"{cells.source.header[at['watch_time']]}. Leave one out, in the preview or with --column ignore=NAME."
+            f"{cells.source.header[at['watch_time']]}. "
+            "Leave one out, in the preview or with --column ignore=NAME."
         )
     if "watched" in at and (threshold is None or not amounts):
         return cells.yes_or_no(at["watched"])
@@ -300,10 +224,6 @@ def _watched(cells: Cells, threshold: float | None) -> np.ndarray:
     if threshold is not None:
         return np.asarray(amount >= threshold)
     return np.asarray(amount > 0 if "watch_time" in at else np.ones(len(cells), bool))
-
-
-def _empty_as_null(text: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(text, ""), None, text)
 
 
 def _nothing_to_import(findings: list[Finding]) -> str:

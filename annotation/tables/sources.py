@@ -2,11 +2,12 @@
 
 import csv
 import json
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import chain, islice
 from pathlib import Path
@@ -55,6 +56,13 @@ class Source:
     separator: str = ""
     encoding: str = ""
     """Only when it is not Unicode, and so is a guess."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out on the way."""
+
+    def __post_init__(self) -> None:
+        self.header = [
+            name.replace("\0", "").encode(errors="replace").decode().strip() for name in self.header
+        ]
 
 
 def format_of(name: str) -> str | None:
@@ -111,7 +119,10 @@ def _workbook(path: Path, name: str, mapping: Mapping[str, str]) -> Source:
     book = CalamineWorkbook.from_path(path)
 
     def rows(sheet: str) -> Iterator[Row]:
-        return ([_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(sheet).iter_rows())
+        return (
+            [_cell_text(cell) for cell in row]
+            for row in book.get_sheet_by_name(sheet, load_merged_cells=False).iter_rows()
+        )
 
     def score(sheet: str) -> int:
         return max((header_score(row, mapping) for row in islice(rows(sheet), HEADER_SEARCH_ROWS)), default=0)
@@ -160,7 +171,8 @@ def _delimited(text: IO[str], name: str, mapping: Mapping[str, str]) -> Source:
             yield from reader
         except csv.Error as error:
             raise TableError(
-                f"{name}, line {reader.line_num}: {error}. Look for a quotation mark that is not closed or doubled."
+                f"{name}, line {reader.line_num}: {error}. "
+                "Look for a quotation mark that is not closed or not doubled."
             ) from error
 
     source = _grid(rows(), name, mapping)
@@ -180,11 +192,13 @@ def _grid(rows: Iterator[Row], name: str, mapping: Mapping[str, str]) -> Source:
     header = head[at]
     if len(header) > MAX_COLUMNS:
         raise TableError(f"{name}: more than {MAX_COLUMNS:,} columns.")
-    blocks = _blocks(chain(head[at + 1 :], rows), header, at + 2, name)
-    return Source([cell.strip() for cell in header], blocks)
+    notes: list[str] = []
+    return Source(
+        list(header), _blocks(chain(head[at + 1 :], rows), header, at + 2, name, notes), notes=notes
+    )
 
 
-def _blocks(rows: Iterator[Row], header: Row, first: int, name: str) -> Iterator[Block]:
+def _blocks(rows: Iterator[Row], header: Row, first: int, name: str, notes: list[str]) -> Iterator[Block]:
     width = len(header)
     size = max(CELLS_IN_BLOCK // width, 1)
     following = list(islice(rows, size))
@@ -195,6 +209,7 @@ def _blocks(rows: Iterator[Row], header: Row, first: int, name: str) -> Iterator
         last = next((at for at in reversed(range(len(chunk))) if at not in dropped), None)
         if not following and last is not None and _is_total(chunk[last]):
             dropped.add(last)
+            notes.append(f"row {first + last} was taken for a total")
         numbers = np.delete(np.arange(first, first + len(chunk)), list(dropped))
         first += len(chunk)
         if dropped:
@@ -218,7 +233,8 @@ def _is_data(row: Row, header: Row, place: str) -> bool:
 
 
 def _is_total(row: Row) -> bool:
-    return plain(next(cell for cell in row if cell.strip())) in TOTAL_LABELS and row[0][:1].isupper()
+    label, *figures = [cell.strip() for cell in row if cell.strip()]
+    return plain(label) in TOTAL_LABELS and label[0].isupper() and not re.search(r"[^\W\d]", "".join(figures))
 
 
 def _json(text: IO[str], name: str) -> Source:

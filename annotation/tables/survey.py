@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from annotation.tables.columns import check_required, stem
+from annotation.tables.columns import Layout, check_required, plain, stem
 from annotation.tables.features import holds_features, is_npz
 from annotation.tables.options import EVERY_FILE, Options
 from annotation.tables.problems import Problems, TableError
@@ -73,7 +73,7 @@ def survey(
         try:
             _look(file, options, finding, media_suffixes)
         except TableError as error:
-            # Folders hold JSON that is no table: settings, or a downloader's notes beside each video.
+            # Folders hold JSON that is no table, such as settings.
             if file.name.lower().endswith(".json") and not file.alone and not finding.kind:
                 finding.note = "not a table"
             else:
@@ -89,6 +89,8 @@ def _look(file: InputFile, options: Options, finding: Finding, media_suffixes: C
     chosen = options.kinds.get(file.name)
     if chosen == "skip":
         finding.note = "left out"
+    elif file.name.lower().endswith(".info.json") and not file.alone:
+        finding.note = "a downloader's notes on one video"
     elif Path(file.name).suffix.lower() in media_suffixes:
         finding.kind = "media"
     elif is_npz(file.name):
@@ -114,11 +116,7 @@ def _look_at_table(file: InputFile, options: Options, finding: Finding) -> None:
             header[:SAMPLE_COLUMNS],
         )
         finding.fields = {header[at]: name for name, at in layout.fields.items()}
-        if layout.kind:
-            if layout.kind in ("videos", "records", "tags") and layout.others:
-                finding.note = "columns not used: " + ", ".join(header[at] for at in layout.others[:12])
-        else:
-            finding.note = f"its columns ({', '.join(header[:12])}) are not those of a known table"
+        finding.note = _note(header, layout)
         try:
             if cells := next(table.cells(Problems()), None):
                 cells.block.columns = [column[:SAMPLE_ROWS] for column in cells.block.columns]
@@ -128,6 +126,19 @@ def _look_at_table(file: InputFile, options: Options, finding: Finding) -> None:
             pass  # A skipped file may be anything, and the faults of the others are met when they are read.
         if layout.kind:
             check_required(file.name, header, layout)
+
+
+def _note(header: list[str], layout: Layout) -> str:
+    if not layout.kind:
+        return f"its columns ({', '.join(header[:12])}) are not those of a known table"
+    if layout.kind == "splits":
+        return "checked, but used only by simulate and relevance"
+    notes = []
+    if layout.kind in ("videos", "records", "tags") and layout.others:
+        notes.append("columns not used: " + ", ".join(header[at] for at in layout.others[:12]))
+    if layout.kind == "records" and not layout.fields.keys() & {"watched", "rating", "watch_time"}:
+        notes.append("every row counts as a watch")
+    return "; ".join(notes)
 
 
 def _keep_one_set_of_features(findings: Survey, problems: Problems) -> None:
@@ -146,6 +157,10 @@ def _check_options_were_used(findings: Survey, options: Options, problems: Probl
     names = {file.name for file, _ in findings} | {EVERY_FILE}
     for name in sorted((set(options.columns) | set(options.kinds)) - names):
         problems.add(f"An option names the file {name}, which is not part of this import.")
+    present = {plain(column) for _, finding in findings for column in (*finding.header, *finding.fields)}
+    for column, target in options.columns.get(EVERY_FILE, {}).items():
+        if target and plain(column) not in present:
+            problems.add(f"No table has the column {column}, which was to be taken as {target}.")
     used = {name for _, finding in findings if finding.kind == "records" for name in finding.fields.values()}
     if options.threshold is not None and not used & {"rating", "watch_time"}:
         problems.add("A threshold was given, but no table of records has a rating or watch time column.")

@@ -5,9 +5,10 @@ import io
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
-SAMPLE_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 20
+SAMPLE_BYTES = 100_000
 
 
 def _unpacked(path: Path, raw: IO[bytes]) -> io.BufferedIOBase | IO[bytes]:
@@ -17,14 +18,16 @@ def _unpacked(path: Path, raw: IO[bytes]) -> io.BufferedIOBase | IO[bytes]:
 def encoding_of(path: Path) -> str:
     with path.open("rb") as raw:
         stream = _unpacked(path, raw)
-        sample = stream.read(SAMPLE_BYTES)
-        # Only a stretch that is not plain ASCII says anything, and it may come late in a long log.
-        while sample.isascii() and (more := stream.read(SAMPLE_BYTES)):
-            sample = more
+        sample = stream.read(100)
         if b"\0" not in sample:
-            sample += stream.readline(SAMPLE_BYTES)
-    best = from_bytes(sample, preemptive_behaviour=False).best()
-    return "utf-8-sig" if best is None or best.encoding in ("ascii", "utf_8") else best.encoding
+            sample += stream.readline(BLOCK_BYTES)
+            # Only lines that are not plain ASCII say anything, and they may come late in a long log.
+            while len(sample) < SAMPLE_BYTES and (block := stream.read(BLOCK_BYTES)):
+                block += stream.readline(BLOCK_BYTES)
+                if not block.isascii():
+                    sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
+    found = chardet.detect(sample, prefer_superset=True)["encoding"]
+    return "utf-8" if not found or (sample.isascii() and b"\0" not in sample) else found.lower()
 
 
 def decode(path: Path, raw: IO[bytes], encoding: str) -> io.TextIOWrapper:

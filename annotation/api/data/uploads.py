@@ -28,7 +28,7 @@ class NewUploadSerializer(serializers.Serializer):
         required=False,
         allow_blank=True,
         max_length=MAX_UPLOAD_NAME_LENGTH,
-        help_text="Its path within your folder, from which a video takes its id. By default, the file's name.",
+        help_text="Its path in your folder, from which a video takes its id. By default, the file's name.",
     )
 
 

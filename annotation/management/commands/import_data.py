@@ -1,15 +1,10 @@
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
-
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress as ProgressBar
 
 from annotation.errors import Invalid
 from annotation.learning.choices import CHOICES
 from annotation.management.base import TagworthCommand
+from annotation.management.progress import progress_bar
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
 from annotation.selectors import media as media_selectors
@@ -17,7 +12,6 @@ from annotation.services import media
 from annotation.services.imports import importing, sources
 from annotation.tables.columns import ALIASES, FIELDS
 from annotation.tables.options import EVERY_FILE, TAG_MODES, UNKNOWN_VIDEO_MODES, Options
-from annotation.tables.reader import Progress
 
 MAX_LISTED_FILES = 50
 
@@ -39,14 +33,6 @@ def _kind(text: str) -> tuple[str, str]:
     return file, kind
 
 
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    console = Console(stderr=True)
-    with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Starting", total=1)
-        yield lambda step, share: bar.update(task, description=escape(step), completed=share)
-
-
 class Command(TagworthCommand):
     help = "Import tables, features, videos or folders of them into a campaign, which is made if it is new."
 
@@ -62,7 +48,7 @@ class Command(TagworthCommand):
             "--tags",
             choices=TAG_MODES,
             default=Options.tags,
-            help="Whether tags take a video out of the queue (the default), are only offered, or are left out.",
+            help="Tags take a video out of the queue (the default), are only offered, or are left out.",
         )
         add(
             "--threshold",
@@ -109,7 +95,7 @@ class Command(TagworthCommand):
             columns.setdefault(file, {})[column] = field
         plain = ("tags", "threshold", "unknown_videos", "replace_features", "decimal", "encoding")
         options = Options(columns=columns, kinds=dict(given["kind"]), **{name: given[name] for name in plain})
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             campaign, report = importing.import_into(
                 given["campaign"],
                 sources.from_paths(given["paths"]),
@@ -159,7 +145,7 @@ class Command(TagworthCommand):
             self.stdout.write("The workers of `serve` will prepare the video files.")
             return
         try:
-            with _progress_bar() as progress:
+            with progress_bar() as progress:
                 media.process_all(campaign, lambda step, done, total: progress(step, done / max(total, 1)))
         finally:
             for video in media_selectors.failures(campaign):

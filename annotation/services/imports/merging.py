@@ -10,8 +10,8 @@ from annotation.services.imports.staging import count, link, run
 # An empty cell leaves the stored value alone, and a length measured from the file beats a stated one.
 NEW_SOURCE = "(staged.source IS NOT NULL AND staged.source <> stored.source)"
 NEW_DURATION = (
-    f"CASE WHEN stored.media_state = 'ready' AND NOT {NEW_SOURCE} THEN COALESCE(stored.duration, staged.duration)"
-    " ELSE COALESCE(staged.duration, stored.duration) END"
+    f"CASE WHEN stored.media_state = 'ready' AND NOT {NEW_SOURCE}"
+    " THEN COALESCE(stored.duration, staged.duration) ELSE COALESCE(staged.duration, stored.duration) END"
 )
 VIDEO_DIFFERS = (
     f"(staged.title <> stored.title OR staged.description <> stored.description OR {NEW_SOURCE}"
@@ -28,9 +28,9 @@ VIDEO_TAGS = (
     " WHERE video.number = staged.video AND tag.number = staged.tag"
 )
 GIVEN = f"SELECT video.id, tag.id FROM {VIDEO_TAGS} AND video.id IS NOT NULL AND tag.id IS NOT NULL"
-HAS_TAGS = (
-    "EXISTS (SELECT 1 FROM annotation_videotag given JOIN annotation_tag tag ON tag.id = given.tag_id"
-    " WHERE given.video_id = annotation_video.id AND given.source <> 'hint' AND NOT tag.blocked)"
+OWN_TAGS = (
+    "SELECT 1 FROM annotation_videotag given JOIN annotation_tag tag ON tag.id = given.tag_id"
+    " WHERE given.video_id = annotation_video.id AND given.source <> 'hint' AND NOT tag.blocked"
 )
 
 
@@ -100,22 +100,20 @@ def would_be_left_to_tag(campaign_id: int, *, demote_tags: bool) -> int:
         " LEFT JOIN annotation_tag stored ON stored.id = tag.id"
         " WHERE staged.source = 'imported' AND stored.blocked IS NOT TRUE"
     )
-    kept_tags = f"{HAS_TAGS[:-1]} AND NOT (given.source = 'imported' AND (given.video_id, given.tag_id) IN ({GIVEN})))"
-    is_open = f"(state <> 'tagged' OR NOT {kept_tags})" if demote_tags else "state <> 'tagged'"
+    demoted = f"given.source = 'imported' AND (given.video_id, given.tag_id) IN ({GIVEN})"
+    loses_tags = f"NOT EXISTS ({OWN_TAGS} AND NOT ({demoted}))" if demote_tags else "FALSE"
     stored = count(
-        f"annotation_video WHERE campaign_id = %(campaign)s AND exclusion = '' AND media_state <> 'failed'"
-        f" AND {is_open} AND id NOT IN (SELECT id FROM import_videos WHERE id IS NOT NULL AND number IN ({gets_tags}))",
+        "annotation_video WHERE campaign_id = %(campaign)s AND exclusion = '' AND media_state <> 'failed'"
+        f" AND (state <> 'tagged' OR {loses_tags})"
+        f" AND id NOT IN (SELECT id FROM import_videos WHERE id IS NOT NULL AND number IN ({gets_tags}))",
         campaign=campaign_id,
     )
-    return (
-        stored
-        + count("import_videos WHERE id IS NULL")
-        - count(f"import_videos WHERE id IS NULL AND number IN ({gets_tags})")
-    )
+    new = "import_videos WHERE id IS NULL"
+    return stored + count(new) - count(f"{new} AND number IN ({gets_tags})")
 
 
 def merge(campaign: Campaign, changes: Changes, *, demote_tags: bool) -> None:
-    """Call it under the lock. `demote_tags` turns tags that were imported before into the hints now given."""
+    """Call it under the lock. `demote_tags` turns tags imported before into the hints now given."""
     _update_stored()
     _insert_new(campaign)
     link(campaign.pk)
@@ -149,7 +147,7 @@ def _update_stored() -> None:
 
 def _insert_new(campaign: Campaign) -> None:
     new = "WHERE id IS NULL ORDER BY number ON CONFLICT DO NOTHING"
-    # Frequency, worth and priority start at what they are under a price of 1, which spares rewriting each row.
+    # Frequency, worth and priority start as they are at a price of 1, which spares rewriting each row.
     run(
         "INSERT INTO annotation_video (campaign_id, external_id, title, description, duration, cost, source,"
         " media_state, frequency, worth, priority)"
@@ -165,7 +163,8 @@ def _insert_new(campaign: Campaign) -> None:
         campaign=campaign.pk,
     )
     run(
-        f"INSERT INTO annotation_tag (campaign_id, key, name) SELECT %(campaign)s, key, name FROM import_tags {new}",
+        "INSERT INTO annotation_tag (campaign_id, key, name)"
+        f" SELECT %(campaign)s, key, name FROM import_tags {new}",
         campaign=campaign.pk,
     )
 
@@ -175,14 +174,16 @@ def _merge_tags(demote: bool) -> None:
         "INSERT INTO annotation_videotag (video_id, tag_id, source)"
         f" SELECT video.id, tag.id, staged.source FROM {VIDEO_TAGS} ON CONFLICT DO NOTHING"
     )
-    staged_video = "id IN (SELECT id FROM import_videos)"
-    if demote and run(
+    staged = "id IN (SELECT id FROM import_videos)"
+    if not demote:
+        run(
+            "UPDATE annotation_video SET state = 'tagged'"
+            f" WHERE state <> 'tagged' AND {staged} AND EXISTS ({OWN_TAGS})"
+        )
+    elif run(
         f"DELETE FROM annotation_videotag WHERE source = 'imported' AND (video_id, tag_id) IN ({GIVEN})"
     ):
         run(
-            f"UPDATE annotation_video SET state = 'open' WHERE state = 'tagged' AND {staged_video} AND NOT {HAS_TAGS}"
-        )
-    if not demote:
-        run(
-            f"UPDATE annotation_video SET state = 'tagged' WHERE state <> 'tagged' AND {staged_video} AND {HAS_TAGS}"
+            "UPDATE annotation_video SET state = 'open'"
+            f" WHERE state = 'tagged' AND {staged} AND NOT EXISTS ({OWN_TAGS})"
         )

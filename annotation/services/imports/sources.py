@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from annotation import storage
 from annotation.errors import Invalid
 from annotation.media import VIDEO_SUFFIXES
-from annotation.tables.gather import Locate, beside_table
+from annotation.tables.catalogue import Locate, beside_table
 from annotation.tables.reader import InputFile
 from annotation.tables.survey import find_files, is_table
 
@@ -61,9 +61,14 @@ def from_store(stored_names: Mapping[str, str]) -> Sources:
     return Sources(files, media, locate)
 
 
+def _bucket() -> tuple[str | None, str]:
+    """The store's bucket, and the prefix that it keeps to."""
+    return getattr(default_storage, "bucket_name", None), getattr(default_storage, "location", "")
+
+
 def _listing(address: str) -> dict[str, str]:
     bucket, _, prefix = address.removeprefix("s3://").partition("/")
-    own_bucket, root = getattr(default_storage, "bucket_name", None), getattr(default_storage, "location", "")
+    own_bucket, root = _bucket()
     if bucket != own_bucket:
         kept = f"the bucket {own_bucket}" if own_bucket else "a local folder"
         raise Invalid(

@@ -87,7 +87,8 @@ def link(campaign_id: int) -> None:
     ):
         run(
             f"UPDATE {staging} SET id = (SELECT {target} FROM {table} stored"
-            f" WHERE stored.campaign_id = %(campaign)s AND stored.{name} = {staging}.{name}) WHERE id IS NULL",
+            f" WHERE stored.campaign_id = %(campaign)s AND stored.{name} = {staging}.{name})"
+            " WHERE id IS NULL",
             campaign=campaign_id,
         )
 

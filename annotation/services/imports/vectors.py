@@ -42,7 +42,8 @@ def compare(
     tally = Tally.of(len(video_pks), int(known.sum()), changed)
     if tally and (stored.encoder, stored.width) != (READY_MADE, rows.width):
         raise TableError(
-            f"{rows.file.name}: these features are {rows.width:,} wide, and cannot be mixed with the campaign's "
-            f"{stored.encoder} features, which are {stored.width:,} wide. To discard those, use --replace-features."
+            f"{rows.file.name}: these features are {rows.width:,} wide, and cannot be mixed with the "
+            f"campaign's {stored.encoder} features, which are {stored.width:,} wide. "
+            "To discard those, use --replace-features."
         )
     return tally
