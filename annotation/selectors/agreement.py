@@ -20,20 +20,23 @@ FEW_NAMES = 2000
 
 def similarity(one: Set[Hashable], other: Set[Hashable]) -> float:
     """Dice's coefficient, which is also the F1 of either set against the other."""
-    return 2 * len(one & other) / (len(one) + len(other))
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
 
 
 def own_tags(campaign: Campaign, annotations: QuerySet[Annotation]) -> dict[int, set[int | str]]:
     """What each annotation's author last wrote, before any correction, in today's vocabulary.
 
-    A name that has since left the vocabulary stands for itself.
+    Blocked tags are left out, and a name that has left the vocabulary stands for itself.
     """
     revisions = Revision.objects.filter(annotation__in=annotations, by_reviewer=False).order_by("pk")
     written = dict(revisions.values_list("annotation", "tags"))
     keys = {name: tag_key(name) for name in {name for names in written.values() for name in names}}
     known = campaign.tags.filter(key__in=keys.values()) if len(keys) < FEW_NAMES else campaign.tags.all()
     meaning = dict(known.values_list("key", Coalesce("alias_of", "pk")))
-    return {pk: {meaning.get(keys[name], keys[name]) for name in names} for pk, names in written.items()}
+    blocked = set(campaign.tags.filter(blocked=True).values_list("pk", flat=True))
+    return {
+        pk: {meaning.get(keys[name], keys[name]) for name in names} - blocked for pk, names in written.items()
+    }
 
 
 def gold_annotations(campaign: Campaign) -> QuerySet[Annotation]:
@@ -45,9 +48,8 @@ def gold_annotations(campaign: Campaign) -> QuerySet[Annotation]:
 def gold_scores(campaign: Campaign, annotations: QuerySet[Annotation]) -> dict[int, list[float]]:
     """By annotator, newest first."""
     answers: dict[int, set[int | str]] = defaultdict(set)
-    for video, tag in GoldTag.objects.filter(video__in=annotations.values("video")).values_list(
-        "video", "tag"
-    ):
+    expected = GoldTag.objects.filter(video__in=annotations.values("video"), tag__blocked=False)
+    for video, tag in expected.values_list("video", "tag"):
         answers[video].add(tag)
     rows = list(annotations.order_by("-pk").values_list("pk", "annotator", "video"))
     tags, scores = own_tags(campaign, annotations), defaultdict(list)

@@ -1,6 +1,7 @@
 from django.db.models import Prefetch, QuerySet
 
 from annotation.errors import Missing
+from annotation.models.campaigns import Campaign
 from annotation.models.tags import Annotation, AnnotationTag, Revision
 
 
@@ -8,6 +9,13 @@ def in_full(annotations: QuerySet[Annotation]) -> QuerySet[Annotation]:
     tags = AnnotationTag.objects.select_related("tag").order_by("pk")
     related = annotations.select_related("video__media", "annotator", "claim")
     return related.prefetch_related(Prefetch("annotation_tags", tags))
+
+
+def matching(
+    campaign: Campaign, status: str = "", annotator: str = "", video_id: str = ""
+) -> QuerySet[Annotation]:
+    wanted = {"status": status, "annotator__username": annotator, "video__external_id": video_id}
+    return campaign.annotations.filter(**{name: value for name, value in wanted.items() if value})
 
 
 def with_history(annotations: QuerySet[Annotation], pk: int) -> Annotation:

@@ -69,7 +69,7 @@ def coming_videos(member: Member) -> list[Video]:
 
 
 def batch_progress(campaign: Campaign) -> int:
-    """Counts every query, unlike `Campaign.batch_progress`: a bar that stood still would give a video away."""
+    """Counts every query, unlike `Campaign.batch_progress`: a bar that stood still would tell."""
     began = campaign.jobs.filter(kind="round").order_by("-pk").values_list("created_at", flat=True).first()
     if began is None and campaign.active_round:
         began = campaign.active_round.finished_at

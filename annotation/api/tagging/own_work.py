@@ -51,6 +51,7 @@ class Workbench(CampaignView):
 class OwnAnnotations(ListModelMixin, CampaignView):
     roles = (Role.ANNOTATOR,)
     serializer_class = AnnotationSerializer
+    queryset = Annotation.objects.none()
     ordering = "-pk"
 
     def get_queryset(self) -> QuerySet[Annotation]:

@@ -1,22 +1,24 @@
-from typing import Any
-
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from annotation.models.campaigns import Campaign, Role
-from annotation.models.tags import MAX_TAG_LENGTH, MAX_TAGS_PER_ANNOTATION
 from annotation.pages.base import CampaignRequest, campaign_page
-
-PAGE_SIZE = 50
-
-
-def tag_box_context(request: CampaignRequest) -> dict[str, Any]:
-    # Names the browser's store of drafts. Another installation at this address may reuse the numbers.
-    scope = f"{request.member.pk}-{request.member.joined_at.timestamp():.0f}"
-    return {"scope": scope, "limits": {"length": MAX_TAG_LENGTH, "count": MAX_TAGS_PER_ANNOTATION}}
 
 
 @campaign_page(Role.ANNOTATOR)
 def tag_videos(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
     context = tag_box_context(request) | {"claim_seconds": campaign.claim_minutes * 60}
     return render(request, "tagging/workbench.html", context)
+
+
+@campaign_page(Role.ANNOTATOR)
+def history(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
+    own = annotations.in_full(workbench.own_annotations(request.member)).order_by("-pk")
+    context = {"page": page_of(request, own), "tally": workbench.tally(request.member)}
+    return render(request, "tagging/history.html", context)
+
+
+@campaign_page(Role.ANNOTATOR)
+def correct(request: CampaignRequest, campaign: Campaign, id: int) -> HttpResponse:
+    annotation = annotations.with_history(workbench.own_annotations(request.member), id)
+    return render(request, "tagging/correct.html", annotation_context(request, annotation))

@@ -65,6 +65,11 @@ export class TagBox extends EventTarget {
     return this.tags.length > 0 || this.complain("Give at least one tag.");
   }
 
+  focus() {
+    // On a touch screen the keyboard would cover the video.
+    if (!matchMedia("(pointer: coarse)").matches) this.input.focus({ preventScroll: true });
+  }
+
   complain(message) {
     this.problem.textContent = message;
     this.input.ariaInvalid = message ? "true" : null;
@@ -162,7 +167,7 @@ export class TagBox extends EventTarget {
   #draw() {
     this.chips.replaceChildren(
       ...this.names.map((name) => {
-        const remove = element("button", { type: "button", ariaLabel: `Remove ${name}`, onclick: () => this.remove(name) });
+        const remove = element("button", { type: "button", className: "remove", ariaLabel: `Remove ${name}`, onclick: () => this.remove(name) });
         return element("li", { className: "chip" }, element("bdi", {}, name), remove);
       }),
     );

@@ -67,8 +67,7 @@ function show(card) {
   part("submit-label").textContent = card.editing ? "Save" : "Submit";
   part("skip").hidden = part("report").hidden = Boolean(card.editing);
   part("report-dialog").close();
-  // On a touch screen the keyboard would cover the video.
-  if (!matchMedia("(pointer: coarse)").matches) box.input.focus({ preventScroll: true });
+  box.focus();
 }
 
 function draw() {
