@@ -53,17 +53,13 @@ def main():
                 timed("likely viewers", service.get, f"videos/{rng.choice(videos)}/likely-viewers/")
             size = len(timed("file", service.get, "recommendations/files/recommendations.csv").content)
 
-    print(
-        f"{model['videos']:,} videos, {model['watches']:,} watches; the serving job took {model['seconds']:.1f} s"
-    )
+    print(f"{model['videos']:,} videos, {model['watches']:,} watches; trained in {model['seconds']:.1f} s")
     print(f"the first request, which loads the model: {seconds['recommendations'][0] * 1000:.0f} ms")
     print(f"the file for all {len(viewers):,} viewers, {size / 1e6:.1f} MB: {seconds.pop('file')[0]:.1f} s")
     claim = median(seconds["claim"][WARM_UP:])
     for name, values in seconds.items():
         middle, slow = median(values[WARM_UP:]), quantiles(values[WARM_UP:], n=20)[-1]
-        print(
-            f"  {name:16} median {middle * 1000:5.1f} ms, p95 {slow * 1000:5.1f} ms, {middle / claim:.2f}x a claim"
-        )
+        print(f"  {name:16} median {middle * 1e3:5.1f} ms, p95 {slow * 1e3:5.1f} ms, {middle / claim:.2f}x")
 
 
 if __name__ == "__main__":

@@ -18,8 +18,12 @@ import numpy as np
 from tests.support.installation import Installation
 
 DEPTH = 20
-TRAIN = "from annotation.services import job_runner, jobs; from annotation.models.campaigns import Campaign\n"
-TRAIN += "for campaign in Campaign.objects.all(): jobs.enqueue(campaign, 'serving')\njob_runner.work(kind='serving')"
+TRAIN = """
+from annotation.models.campaigns import Campaign
+from annotation.services.serving import train_first_model
+for campaign in Campaign.objects.all():
+    train_first_model(campaign)
+"""
 
 
 def split_watches(folder, seed):
@@ -90,9 +94,7 @@ def main():
         )
         for name, top in lists.items()
     }
-    print(
-        f"recall@{DEPTH} over {len(held_out):,} viewers; the paired difference from LightFM, with its standard error"
-    )
+    print(f"recall@{DEPTH} over {len(held_out):,} viewers; difference from LightFM ± standard error")
     for name, values in recalls.items():
         gap = values - recalls["LightFM"]
         print(f"  {name:20} {values.mean():.4f}  {gap.mean():+.4f} ± {gap.std() / len(gap) ** 0.5:.4f}")

@@ -37,7 +37,7 @@ def compare_methods(inputs: ServingInputs, on_method: Callable[[str, int, int], 
     return MethodComparison(
         campaign=inputs.snapshot.campaign,
         videos=len(task.content),
-        tagged=np.count_nonzero(row_sizes(task.content.tags)),
+        tagged=int(np.count_nonzero(row_sizes(task.content.tags))),
         queries=len(queries),
         methods=methods,
     )

@@ -25,7 +25,7 @@ def unit(vectors: NDArray[Any]) -> Floats:
 
 def standardised(features: Floats, known: Mask) -> Floats:
     """Centred on the known videos, with a mean square of 1. Missing rows stay zero."""
-    present = features.any(axis=1)
+    present = np.asarray(features.any(axis=1))
     if not (present & known).any():
         return np.zeros(features.shape, np.float32)
     centred = (features - features[present & known].mean(axis=0)) * present[:, None]

@@ -39,7 +39,7 @@ def cowatched(watches: csr_array, rng: np.random.Generator) -> csr_array:
     queries, relevant = [], []
     for start, stop in pairwise([0, *cuts, videos]):
         shared = audiences[start:stop] @ watches
-        for row in np.flatnonzero(row_sizes(shared)):
+        for row in np.flatnonzero(row_sizes(shared)).tolist():
             others = columns_of(shared, row)
             cosines = shared.data[shared.indptr[row] : shared.indptr[row + 1]]
             cosines[others == start + row] = -np.inf

@@ -46,7 +46,7 @@ class Examples:
     def best_first(self, content: Content, rng: np.random.Generator) -> "Examples":
         """Tagged videos, as tags are scarce, then the heavier ones; otherwise in a random order."""
         tagged = np.diff(content.tags.indptr)[self.rows] > 0
-        return self.take(np.lexsort([rng.random(len(self)), -self.weights, ~tagged]))
+        return self.take(np.lexsort(np.stack([rng.random(len(self)), -self.weights, ~tagged])))
 
 
 @dataclass(frozen=True)

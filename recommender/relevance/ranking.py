@@ -4,7 +4,7 @@ import numpy as np
 
 from recommender.dataset import Floats, Indices
 from recommender.relevance.arrays import blocks
-from recommender.relevance.base import Method
+from recommender.relevance.base import Embedded, Method
 
 SAMPLE_STEP = 32
 
@@ -21,7 +21,7 @@ def best(scores: Floats, count: int) -> Indices:
     return np.concatenate([ranked, np.flatnonzero(scores == floor)[: count - len(ranked)]])
 
 
-def rank(method: Method, queries: Indices, video_count: int, count: int) -> list[Indices]:
+def rank(method: Method | Embedded, queries: Indices, video_count: int, count: int) -> list[Indices]:
     """For each query, the most relevant of the other videos."""
     ranked = []
     for block in blocks(len(queries), video_count):

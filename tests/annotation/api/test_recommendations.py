@@ -221,6 +221,6 @@ def test_the_model_follows_changes_and_old_versions_go(ask, monkeypatch):
 
 
 def test_serving_needs_no_torch():
-    code = "import django, sys; django.setup(); import annotation.api.recommendations.urls; print('torch' in sys.modules)"
+    code = "import django, sys; django.setup(); import annotation.config.urls; print('torch' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -38,6 +38,7 @@ def test_the_lstm_learns_what_only_the_order_of_frames_reveals(tmp_path, monkeyp
     keys = [video.pk for video in give_sources(campaign, [write_clip(tmp_path, n) for n in range(CLIPS)])]
     media.process_all(campaign)
     features = Features(campaign)
+    assert len(features) == CLIPS
     content = Content(features.pooled(keys), no_columns(CLIPS), no_columns(CLIPS))
     lists, hidden = ones_at(*zip(*SAME_ORDER, strict=True), (CLIPS, CLIPS)), np.arange(CLIPS) >= 20
     queries, rng = np.flatnonzero(hidden), np.random.default_rng(0)
