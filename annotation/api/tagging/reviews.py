@@ -72,7 +72,7 @@ class Review(AnnotationView):
 
     @extend_schema(request=VerdictSerializer)
     def post(self, request: Request, slug: str, id: int) -> Response:
-        """Accept, correct or reject an annotation. A rejected one stays paid, and its video is queued again."""
+        """Accept, correct or reject an annotation. A rejected one stays paid; its video is requeued."""
         given = self.parse(VerdictSerializer)
         verdict, tags = given.pop("verdict"), given.pop("tags", None)
         if (verdict == "correct") != (tags is not None):

@@ -3,6 +3,8 @@ from django.shortcuts import render
 
 from annotation.models.campaigns import Campaign, Role
 from annotation.pages.base import CampaignRequest, campaign_page
+from annotation.pages.tagging.context import annotation_context, page_of, tag_box_context
+from annotation.selectors import annotations, workbench
 
 
 @campaign_page(Role.ANNOTATOR)
