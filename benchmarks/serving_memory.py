@@ -57,7 +57,8 @@ def main():
             size = len(dump_arrays(pack(Index.train(task, no_columns(shape.viewers), rng)[0])))
             print(
                 f"{shape.videos:,} videos, {len(task.queries):,} lists: "
-                f"{time.process_time() - started:.0f} s of CPU, peak {max(readings) / 1e9:.2f} GB, model {size / 1e6:.0f} MB",
+                f"{time.process_time() - started:.0f} s of CPU, "
+                f"peak {max(readings) / 1e9:.2f} GB, model {size / 1e6:.0f} MB",
                 flush=True,
             )
 

@@ -17,7 +17,7 @@ Figures = dict[str, float]
 def score_file(predictions: Path, relevance: Path) -> tuple[Figures, int, int]:
     """The figures, how many lists they cover, and how many of those had no prediction and so scored 0."""
     predicted = read_relevance(predictions)
-    lists = {query: relevant for query, relevant in read_relevance(relevance).items() if relevant}
+    lists = read_relevance(relevance)
     if not lists.keys() & predicted.keys():
         raise Invalid(f"{predictions.name} predicts nothing for any video with a list in {relevance.name}.")
     figures = score((relevant, predicted.get(query, [])) for query, relevant in lists.items())

@@ -24,7 +24,8 @@ def read_relevance(path: Path) -> dict[str, list[str]]:
         relevant = list(filter(None, relevant))
         if not query:
             raise TableError(f"{path.name}, row {number}: the first cell must hold a video's id.")
-        if lists.setdefault(query, relevant) != relevant:
+        # A lone cell is a title, a note or an empty list.
+        if relevant and lists.setdefault(query, relevant) != relevant:
             raise TableError(f"{path.name}, row {number}: the video “{query}” already has another list.")
     return lists
 

@@ -85,7 +85,7 @@ def test_a_fault_in_the_input_is_named(challenge, tmp_path_factory):
     ("name", "content"),
     [
         ("plain.csv", b"007,NA,8\nNA,007\n"),
-        ("excel.csv", "\ufeff007;NA;8\r\n;;\r\nNA; 007;\r\n".encode()),
+        ("excel.csv", "\ufeffsep=;\r\nMy lists;;\r\n007;NA;8\r\n;;\r\nNA; 007;\r\n".encode()),
         ("unicode.tsv", "video_id\trelevant\n007\tNA\t8\nNA\t007".encode("utf-16")),
         ("packed.csv.gz", gzip.compress(b'"007","NA","8"\n\nNA,007\nNA,007\n', mtime=0)),
     ],
