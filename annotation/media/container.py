@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from annotation.media import UnusableMedia
+from annotation.media import UnusableMedia, is_machine_fault
 
 # Playlists and manifests (hls, dash, concat, image2, sdp, ...) name other files, so they are absent.
 # The sound formats are here so that such a file is told apart from one that is not media at all.
@@ -45,7 +45,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             try:
                 yield container, _picture_stream(container)
             except av.FFmpegError as error:
-                if isinstance(error, OSError):  # such as a full disk: no fault of the file
+                if is_machine_fault(error):
                     raise
                 raise UnusableMedia(f"The video is damaged: {error.strerror}.") from error
 
@@ -61,7 +61,7 @@ def start_time(container: InputContainer) -> float:
 def decoded(packets: Iterable[av.Packet]) -> Iterator[Any]:
     """The packets' frames. Like a player, it passes over a packet that cannot be decoded."""
     for packet in packets:
-        with suppress(av.InvalidDataError):
+        with suppress(av.FFmpegError):
             yield from packet.decode()
 
 

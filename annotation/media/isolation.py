@@ -16,6 +16,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, Self, TypeVar
 
+from annotation.addresses import RequestFailed
+from annotation.media import UnusableMedia, is_machine_fault
+
 Result = TypeVar("Result")
 
 MAX_DECODERS = 4
@@ -23,7 +26,7 @@ _CLOSED = object()
 
 
 class DecoderLost(Exception):
-    """The child died or ran out of time. The next call starts another."""
+    """The child died, ran out of time or met an error that nobody foresaw."""
 
 
 class Decoders:
@@ -60,7 +63,7 @@ class Decoders:
 class _Child:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-m", __name__],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
@@ -68,6 +71,9 @@ class _Child:
         assert self.process.stdin and self.process.stdout
         self.requests = self.process.stdin
         self.answers = _listen(self.process.stdout, lambda: None)
+        if self.answers.get() is _CLOSED:  # no file is to blame for this
+            self.close()
+            raise RuntimeError("The decoder process did not start.")
 
     def call(self, function: Callable[[], Result], seconds: float) -> Result:
         with suppress(BrokenPipeError):
@@ -113,7 +119,7 @@ def _listen(pipe: IO[bytes], on_close: Callable[[], object]) -> queue.SimpleQueu
     return messages
 
 
-def _serve() -> None:
+def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(5)  # pages and rounds come first
@@ -121,16 +127,17 @@ def _serve() -> None:
     os.dup2(2, 1)  # what a library prints must not end up among the answers
     # The pipe closes when the parent dies, even by SIGKILL, and then the work stops too.
     requests = _listen(sys.stdin.buffer, lambda: os._exit(0))
+    _send(answers, "started")
     while True:
         function = requests.get()
         try:
             _send(answers, (True, function()))
-        except OSError as error:  # FFmpeg's subclasses do not survive pickling
-            _send(answers, (False, OSError(error.errno, error.strerror)))
+        except (UnusableMedia, RequestFailed) as refusal:
+            _send(answers, (False, refusal))
         except Exception as error:
-            error.add_note(traceback.format_exc())
-            _send(answers, (False, error))
-
-
-if __name__ == "__main__":
-    _serve()
+            traceback.print_exc()
+            if isinstance(error, OSError) and is_machine_fault(error):
+                # As a plain OSError, since FFmpeg's subclasses do not survive pickling.
+                _send(answers, (False, OSError(error.errno, error.strerror)))
+            else:
+                _send(answers, (False, DecoderLost(f"The decoder failed on this file: {error!r}.")))

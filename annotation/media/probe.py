@@ -10,15 +10,14 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from annotation.media import UnusableMedia
-from annotation.media.container import container_kind, decoded, open_video, start_time
+from annotation.media.container import container_kind, decoded, open_video
 from annotation.media.display import Display
+from annotation.media.length import measure
 
 MAX_PIXELS = 8192 * 8192
 MAX_SECONDS = 24 * 3600
 PACKETS_TO_FIRST_FRAME = 2000
-# Other containers state no length: FFmpeg works it out from what is there.
-STATES_LENGTH = {"mov", "matroska", "avi", "flv", "asf", "mxf"}
-# Others lack the presentation times that an MP4 needs.
+# Other containers lack the presentation times that an MP4 needs.
 TIMED_PACKETS = {"mov", "matroska", "flv", "mpegts"}
 BROWSER_SOUND = {"mp4": {"aac", "mp3"}, "webm": {"opus", "vorbis"}}
 
@@ -39,6 +38,7 @@ class Probe:
 
 
 def probe(path: Path) -> Probe:
+    duration = measure(path)
     with open_video(path) as (container, stream):
         if stream.width * stream.height > MAX_PIXELS:
             raise UnusableMedia(f"The picture, {stream.width} x {stream.height}, is larger than 8192 x 8192.")
@@ -47,7 +47,9 @@ def probe(path: Path) -> Probe:
             raise UnusableMedia("The video is damaged: no picture can be decoded.")
         display = Display.of(stream, frames[0])
         treatment, format = _treatment(path, container, stream, frames[0], display)
-    duration = _duration(path)
+        # A player's seek bar follows the length that the file states.
+        if treatment is Treatment.KEEP and (container.duration or 0) / av.time_base > 1.05 * duration + 1:
+            treatment = Treatment.REMUX
     if len(frames) == 1 and duration < 0.2:
         raise UnusableMedia("The file is a still picture, not a video.")
     if duration > MAX_SECONDS:
@@ -96,54 +98,3 @@ def plays_in_browser(sound: av.stream.Stream, format: str) -> bool:
 def _has_index(container: InputContainer, stream: VideoStream) -> bool:
     container.seek(0)  # Matroska reads its index at the first seek
     return len(stream.index_entries) > 0
-
-
-def _duration(path: Path) -> float:
-    """The length by the file's packets. Reads only the end of a file that is as long as it says."""
-    with open_video(path) as (container, stream):
-        stated = _stated_duration(container, stream)
-        tolerance = max(0.5, 0.02 * stated)
-        if container_kind(container) == "mov" and len(stream.index_entries):
-            last = stream.index_entries[-1]
-            if last.pos + last.size > path.stat().st_size:
-                raise UnusableMedia(f"The file is truncated: part of its {stated:.1f} s is missing.")
-            if stream.frames and stated:
-                return stated
-        if stated:
-            try:
-                container.seek(int((start_time(container) + stated) * av.time_base))
-                if abs(_end_of_packets(container) - stated) <= tolerance:
-                    return stated
-            except av.FFmpegError:
-                pass  # it cannot be sought, so read it all
-    with open_video(path) as (container, _):
-        found = _end_of_packets(container)
-    if stated - found > tolerance:
-        raise UnusableMedia(f"The file is truncated: it holds {found:.1f} s of its {stated:.1f} s.")
-    return found
-
-
-def _stated_duration(container: InputContainer, stream: VideoStream) -> float:
-    kind = container_kind(container)
-    if kind == "avi" and stream.time_base:  # FFmpeg scales the duration of a short file, but not its count
-        return float(stream.frames * stream.time_base)
-    if kind not in STATES_LENGTH or not container.duration:
-        return 0.0
-    # Matroska and FLV state the time of the end, even where the first frame is not at zero.
-    offset = start_time(container) if kind in {"matroska", "flv"} else 0.0
-    return max(0.0, container.duration / av.time_base - offset)
-
-
-def _end_of_packets(container: InputContainer) -> float:
-    start = start_time(container)
-    end, untimed = start, 0.0
-    for packet in container.demux():
-        if not packet.size:
-            continue
-        stamp = packet.dts if packet.pts is None else packet.pts
-        length = float((packet.duration or 0) * packet.time_base)
-        if stamp is not None:
-            end = max(end, float(stamp * packet.time_base) + length)
-        elif packet.stream.type == "video":
-            untimed += length
-    return max(end - start, untimed)

@@ -181,7 +181,11 @@ def _retrain_if_worthwhile(campaign: Campaign, added: int) -> None:
     """When the last features are in, and on the way there each time that their number has doubled."""
     have = campaign.feature_blocks.aggregate(rows=Sum("rows", default=0))["rows"]
     doubled = have >= FIRST_EARLY_ROUND and have.bit_length() > (have - added).bit_length()
-    if have and (
-        doubled or not any(campaign.videos.filter(left).exists() for left in (TO_PREPARE, TO_ENCODE))
+    if not have or (
+        not doubled and any(campaign.videos.filter(left).exists() for left in (TO_PREPARE, TO_ENCODE))
     ):
+        return
+    if campaign.record_count and campaign.videos.filter(state=Video.State.TAGGED).exists():
         jobs.enqueue(campaign, "round")
+    elif campaign.jobs.filter(kind="serving").exists():
+        jobs.enqueue(campaign, "serving")

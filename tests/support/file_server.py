@@ -1,8 +1,9 @@
 """A web server on loopback whose answers a test chooses."""
 
-import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.servers import http_server
 
 
 @contextmanager
@@ -17,12 +18,8 @@ def file_server(answers):
                 for piece in answers.get(self.path, [b"HTTP/1.0 404 Not Found\r\n\r\n"]):
                     self.wfile.write(piece)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", asked
-        finally:
-            server.shutdown()
+    with http_server(Handler) as site:
+        yield site, asked
 
 
 def ok(content, length=None):

@@ -1,3 +1,4 @@
+import struct
 from fractions import Fraction
 
 import av
@@ -27,7 +28,7 @@ def test_every_kind_comes_out_upright_in_proportion_and_in_time(tmp_path, name):
     path = write_kind(tmp_path, name)
     original = path.read_bytes()
     made = prepared(path)
-    tolerance = 0.45 if name.endswith(".gif") else 0.25  # a GIF has few greys
+    tolerance = 0.45 if name in ("animation.gif", "variable-rate.mkv") else 0.25  # few greys, or few frames
 
     assert made.duration == pytest.approx(SECONDS, abs=0.25)
     assert probe(path).treatment.value == (
@@ -93,6 +94,7 @@ def test_sound_alone_is_refused_as_having_no_video(tmp_path, name, codec, cover)
         ("index-first.mp4", {"options": {"movflags": "+faststart"}}),
         ("a.mkv", {}),
         ("a.avi", {"codec": "mjpeg", "pixels": "yuvj420p"}),
+        ("a.wmv", {"codec": "wmv2", "size": (384, 256)}),
         ("a.flv", {"codec": "flv"}),
     ],
 )
@@ -101,6 +103,15 @@ def test_a_truncated_file_is_refused(tmp_path, name, kind):
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
     with pytest.raises(UnusableMedia, match="truncated"):
         probe(path)
+
+
+def test_a_whole_file_that_overstates_its_length_gets_its_true_one(tmp_path):
+    path = write_video(tmp_path / "a.mkv")
+    path.write_bytes(path.read_bytes().replace(struct.pack(">d", 4000), struct.pack(">d", 90_000)))
+    with av.open(path) as container:
+        assert container.duration == 90 * av.time_base
+    assert probe(path).duration == pytest.approx(SECONDS)
+    assert probe(path).treatment is Treatment.REMUX
 
 
 def test_what_is_not_a_video_is_refused_with_the_reason(tmp_path):

@@ -13,7 +13,7 @@ from annotation.media.isolation import DecoderLost
 from annotation.models.jobs import Job
 from annotation.models.media import MediaHold
 from annotation.selectors import media as selectors
-from annotation.services import campaigns, claims, job_runner, media, media_job, sweeper
+from annotation.services import annotations, campaigns, claims, job_runner, media, media_job, sweeper
 from annotation.services.locking import locked
 from tests.annotation.learning.test_features import import_vectors
 from tests.support.factories import make_campaign, make_member
@@ -47,7 +47,6 @@ def test_good_files_are_priced_and_encoded_and_bad_ones_are_listed(clip, tmp_pat
     assert (claimed.video, claimed.price) == (good, Decimal(3))
     assert Features(campaign).video_pks.tolist() == [good.pk]
     assert len(Features(campaign).frames(good.pk)) == 8
-    assert campaign.jobs.filter(kind="round", state="queued").exists()
     assert steps == [("Making videos playable", 0, 3), ("Encoding with stylistic", 1, 1)]
 
     admin = api(make_member(campaign, "admin"))
@@ -59,8 +58,11 @@ def test_good_files_are_priced_and_encoded_and_bad_ones_are_listed(clip, tmp_pat
     }
     (tmp_path / "absent.mp4").write_bytes(clip.read_bytes())
     assert admin.post(f"/api/v1/campaigns/{campaign.slug}/media/retry/").json()["pending"] == 2
+    annotations.submit(claimed, ["cat"])
+    campaign.jobs.filter(kind="round").delete()
     job_runner.work(kind="media")
     assert states(campaign) == ["ready", "failed", "ready"]
+    assert campaign.jobs.filter(kind="round", state="queued").exists()
 
 
 def test_evaluation_videos_go_first_then_frequency_for_cost_and_encoding_comes_last(clip, monkeypatch):

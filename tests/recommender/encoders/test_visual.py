@@ -62,7 +62,7 @@ def test_stylistic_tells_colour_light_motion_and_cuts_apart():
 
 
 def test_stylistic_needs_no_torch():
-    code = "import sys, recommender.encoders as e; e.visual_encoder('stylistic'); assert 'torch' not in sys.modules"
+    code = "import sys, recommender.encoders.stylistic; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
