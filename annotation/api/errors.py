@@ -6,11 +6,19 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from rest_framework.exceptions import ValidationError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
 from annotation.errors import Refusal
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Errors are JSON even for a client that accepts only the file that it asked for."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -213,6 +213,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["annotation.api.limits.BoundedJSONParser"],
     "DEFAULT_PAGINATION_CLASS": "annotation.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.Schema",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotation.api.errors.AnyAccept",
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "annotation.api.errors.handle_exception",
     "URL_FORMAT_OVERRIDE": None,
@@ -239,13 +240,19 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"chosen": _formatter | {"format": _fields}},
+    "filters": {
+        "not_a_probe": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: getattr(record, "status_code", 0) != 503,
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "annotation": {"level": LOG_LEVEL},
         "django": {"handlers": [], "level": "WARNING"},
         # Refusals such as an empty queue are routine, and so are requests waiting for a thread.
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["not_a_probe"]},
         "waitress.queue": {"level": "ERROR"},
     },
 }

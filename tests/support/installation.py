@@ -1,7 +1,6 @@
 """A whole Tagworth, driven as an operator and a client would: by commands and HTTP."""
 
 import os
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -37,6 +36,8 @@ class Client(requests.Session):
 
 
 class Installation:
+    program = MANAGE
+
     def __init__(self, folder, **env):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -49,7 +50,9 @@ class Installation:
 
     def run(self, *arguments):
         """A command's output; it must succeed."""
-        done = subprocess.run([*MANAGE, *map(str, arguments)], env=self.env, capture_output=True, text=True)
+        done = subprocess.run(
+            [*self.program, *map(str, arguments)], env=self.env, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
@@ -76,14 +79,20 @@ class Installation:
             return False
 
     @contextmanager
-    def serve(self, *command):
-        arguments = [*MANAGE, *map(str, command or ["serve"]), "--port", str(self.port)]
+    def running(self, *command):
         with self.log.open("w") as log:
-            process = subprocess.Popen(arguments, env=self.env, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                [*self.program, *map(str, command)], env=self.env, stdout=log, stderr=log
+            )
         try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait(60)
+
+    @contextmanager
+    def serve(self, *command):
+        with self.running(*command or ["serve"], "--port", self.port) as process:
             wait_for(lambda: process.poll() is not None or self.is_ready("web" in command), "the server", 600)
             assert process.poll() is None, self.log.read_text()
             yield process
-        finally:
-            process.send_signal(signal.SIGINT)
-            process.wait(60)

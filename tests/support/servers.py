@@ -9,12 +9,13 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 from uuid import uuid4
 
 import boto3
+import psutil
 import psycopg
 
 
@@ -118,6 +119,11 @@ class Postgres(Server):
             subprocess.run(setup, check=True, capture_output=True, user=self.user, cwd=self.folder)
         return [initdb.with_name("postgres"), "-D", data, "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
 
+    def crash(self):
+        """Stop without a checkpoint, so that the next start has to recover."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(60)
+
     def url(self, database):
         return f"postgresql://tagworth@127.0.0.1:{self.port}/{database}"
 
@@ -198,3 +204,18 @@ def http_server(handler):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def descendants(pid):
+    """For each process that `pid` started, directly or not: its command line."""
+    found = {}
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found[child] = " ".join(child.cmdline())
+    return found
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

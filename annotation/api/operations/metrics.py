@@ -57,10 +57,6 @@ class StateCollector(Collector):
 
 
 class Metrics(SignedInView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # Errors are JSON, whatever formats the scraper asks for.
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(responses={(200, "text/plain"): str})
     def get(self, request: Request) -> HttpResponse:
         """Prometheus metrics: this web process, the workers, and the campaigns that you are an analyst of."""
