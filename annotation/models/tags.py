@@ -128,9 +128,6 @@ class Suggester(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="suggesters", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     file = models.CharField(max_length=200)
-    # The space of the features that it reads, and a digest of what it was made from.
-    space = models.CharField(max_length=250)
-    made_from = models.CharField(max_length=32, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "kind"], name="one_suggester")]

@@ -7,7 +7,7 @@ from annotation.models.campaigns import Campaign, Member, Role
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
 from annotation.models.tags import Annotation, VideoTag
-from annotation.services import annotations, queue
+from annotation.services import annotations, jobs, queue
 from annotation.services.locking import locked
 from annotation.services.tags import resolve_annotation_tags
 
@@ -80,3 +80,4 @@ def _requeue_if_untagged(campaign: Campaign, video: Video) -> None:
         state=Video.State.CLAIMED if holder else Video.State.OPEN, wants_overlap=False, inconsistency=None
     )
     queue.rerank(campaign, campaign.videos.filter(pk=video.pk))
+    jobs.enqueue(campaign, "suggestions")

@@ -1,6 +1,8 @@
 import { element } from "../dom.js";
 import { request } from "./outbox.js";
 
+const KEYS = 9;
+
 /** Offered tags, fetched while their video loads. None is chosen until the annotator says so. */
 export class Suggestions {
   #asked = new Map();
@@ -12,7 +14,7 @@ export class Suggestions {
   }
 
   get shortcuts() {
-    return Object.fromEntries(Array.from({ length: 9 }, (_, place) => [`Alt+${place + 1}`, () => this.#toggle(this.#names[place])]));
+    return Object.fromEntries(Array.from({ length: KEYS }, (_, place) => [`Alt+${place + 1}`, () => this.#toggle(this.#names[place])]));
   }
 
   fetch(id) {
@@ -46,8 +48,11 @@ export class Suggestions {
     this.#names = names;
     this.list.replaceChildren(
       ...names.map((name, place) => {
-        const properties = { type: "button", ariaKeyShortcuts: `Alt+${place + 1}`, onclick: () => this.#toggle(name) };
-        const button = element("button", properties, element("kbd", { ariaHidden: "true" }, String(place + 1)), element("bdi", {}, name));
+        const button = element("button", { type: "button", onclick: () => this.#toggle(name) }, element("bdi", {}, name));
+        if (place < KEYS) {
+          button.ariaKeyShortcuts = `Alt+${place + 1}`;
+          button.prepend(element("kbd", { ariaHidden: "true" }, String(place + 1)));
+        }
         button.onmousedown = (event) => event.preventDefault();
         return element("li", {}, button);
       }),
