@@ -382,8 +382,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(choices=[('learned', 'Learned'), ('zero_shot', 'Zero Shot')], max_length=10)),
                 ('file', models.CharField(max_length=200)),
-                ('space', models.CharField(max_length=250)),
-                ('made_from', models.CharField(blank=True, max_length=32)),
                 ('campaign', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='suggesters', to='annotation.campaign')),
             ],
         ),

@@ -15,6 +15,7 @@ DROP = f"INSERT INTO video_text (video_text, rowid, words) VALUES ('delete', OLD
 SQLITE = [
     "CREATE VIRTUAL TABLE video_text USING fts5"
     " (words, content='', columnsize=0, detail=none, tokenize='unicode61 remove_diacritics 0')",
+    f"INSERT INTO video_text (rowid, words) SELECT id, {NEW} FROM annotation_video AS NEW",
     f"CREATE TRIGGER video_text_insert AFTER INSERT ON annotation_video BEGIN {ADD} END",
     f"CREATE TRIGGER video_text_delete AFTER DELETE ON annotation_video BEGIN {DROP} END",
     "CREATE TRIGGER video_text_update AFTER UPDATE OF external_id, title, description ON annotation_video"
@@ -35,6 +36,7 @@ def _trigger(event, options, statement):
 
 POSTGRESQL = [
     "CREATE TABLE video_text (rowid bigint PRIMARY KEY, words tsvector NOT NULL)",
+    f"INSERT INTO video_text SELECT id, {WORDS.format(TEXT.format('video'))} FROM annotation_video AS video",
     "CREATE INDEX video_text_words ON video_text USING gin (words)",
     *_trigger(
         "INSERT",
