@@ -6,6 +6,7 @@ python -m benchmarks.features FOLDER [--encoders siglip dinov2 ...] [--compare s
 import argparse
 import time
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -15,20 +16,26 @@ import numpy as np
 from annotation.media import UnusableMedia
 from annotation.media.display import Display, Renderer
 from annotation.media.frames import sample_frames
+from annotation.media.isolation import Decoders
 from annotation.media.probe import probe
 from recommender.encoders import VISUAL_ENCODERS, visual_encoder
 from recommender.encoders.image_model import ImageModelEncoder
 from recommender.encoders.visual import VideoFeatures, VisualEncoder
 
 
-def as_tagworth_does(encoder: VisualEncoder, paths: Sequence[Path]) -> list[VideoFeatures]:
-    def frames_of(path: Path) -> np.ndarray:
-        asked = encoder.request(probe(path).duration)
-        return sample_frames(path, asked.times, asked.short_side, asked.slack)
+def as_tagworth_does(encoder: VisualEncoder, durations: dict[Path, float]) -> list[VideoFeatures]:
+    """The steps of a media job, starting its decoder processes included."""
+    paths, features = iter(durations), []
+    with Decoders() as decoders:
 
-    videos, features = map(frames_of, paths), []
-    while batch := list(islice(videos, encoder.videos_at_once)):
-        features += encoder.encode(batch)
+        def frames_of(path: Path) -> np.ndarray:
+            asked = encoder.request(durations[path])
+            return decoders.call(
+                partial(sample_frames, path, asked.times, asked.short_side, asked.slack), 600
+            )
+
+        while batch := list(islice(paths, encoder.videos_at_once)):
+            features += encoder.encode(list(decoders.threads.map(frames_of, batch)))
     return features
 
 
@@ -37,6 +44,7 @@ def plainly(encoder: ImageModelEncoder, path: Path) -> VideoFeatures:
     frames: list[np.ndarray] = []
     with av.open(path) as container:
         stream = container.streams.video[0]
+        stream.thread_type = "AUTO"
         for frame in container.decode(stream):
             if not frames:
                 display, start = Display.of(stream, frame), frame.time
@@ -66,9 +74,9 @@ def main() -> None:
 
     for name in options.encoders:
         encoder = visual_encoder(name)
-        as_tagworth_does(encoder, [min(paths, key=durations.__getitem__)])  # pages the weights in
+        encoder.encode([sample_frames(paths[0], encoder.request(1).times, 224)])  # pages the weights in
         began = time.perf_counter()
-        ours = as_tagworth_does(encoder, paths)
+        ours = as_tagworth_does(encoder, durations)
         seconds = time.perf_counter() - began
         hours = seconds / len(paths) * 10_000 / 3600
         print(f"{name}: {seconds:.1f} s, {_frames(ours)} frames, {hours:.1f} hours for 10,000 such videos")

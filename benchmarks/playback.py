@@ -1,4 +1,4 @@
-"""Imports a folder of real videos with a small generated log, plays and seeks each in Chromium, and runs a round.
+"""Imports real videos with a small generated log, plays and seeks each in Chromium, and runs a round.
 
 python -m benchmarks.playback FOLDER [--sheet shown.png]
 """

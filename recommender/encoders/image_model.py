@@ -13,7 +13,7 @@ from recommender.dataset import Floats, Indices
 from recommender.encoders.keyframes import choose_key_frames
 from recommender.encoders.visual import FrameRequest, Pictures, VideoFeatures, VisualEncoder, spread
 
-BATCH = 8
+BATCH = 4
 
 
 class ImageModelEncoder(VisualEncoder):
