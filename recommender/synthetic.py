@@ -138,18 +138,18 @@ def write_folder(world: World, folder: Path, splits: int = 5) -> None:
     users = np.array([f"u{number}" for number in range(world.shape.viewers)])
     titles = [" ".join(f"word{word}" for word in words) for words in world.title_words.tolist()]
     records, tags = world.records, world.tags.tocoo()
-    _write_table(folder / "videos.csv", video_id=ids, title=titles, duration=world.durations)
-    _write_table(
+    write_table(folder / "videos.csv", video_id=ids, title=titles, duration=world.durations)
+    write_table(
         folder / "records.csv",
         user_id=users[records.viewer],
         video_id=ids[records.video],
         watched=records.watched.astype(int),
     )
-    _write_table(folder / "tags.csv", video_id=ids[tags.row], tag=(f"tag{tag}" for tag in tags.col))
+    write_table(folder / "tags.csv", video_id=ids[tags.row], tag=(f"tag{tag}" for tag in tags.col))
     profiles = {field: [f"{field}{value}" for value in values] for field, values in world.profiles.items()}
-    _write_table(folder / "viewers.csv", user_id=users, **profiles)
+    write_table(folder / "viewers.csv", user_id=users, **profiles)
     roles = {f"split{split}": _roles(len(ids), [world.seed, 2, split]) for split in range(splits)}
-    _write_table(folder / "splits.csv", video_id=ids, **roles)
+    write_table(folder / "splits.csv", video_id=ids, **roles)
     if world.shape.visual_width:
         _write_features(world, ids, folder / "features.npz")
 
@@ -160,7 +160,7 @@ def _roles(videos: int, seed: list[int]) -> NDArray[np.str_]:
     return np.random.default_rng(seed).permutation(roles)
 
 
-def _write_table(path: Path, **columns: Iterable[object]) -> None:
+def write_table(path: Path, **columns: Iterable[object]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)

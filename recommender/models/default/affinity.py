@@ -12,9 +12,11 @@ import torch
 from torch import Tensor
 
 from recommender.models.default.fit import Fit
-from recommender.models.default.matrices import TINY, tensor
+from recommender.models.default.matrices import TINY, principal_axes, tensor
 
 DIRECTIONS = 64
+ROUNDING = 1e-6
+"""Where content does not vary, what rounding leaves of it must not be scaled up."""
 PRIORS = np.geomspace(0.01, 10, 16).tolist()
 
 
@@ -77,6 +79,6 @@ def _directions(fit: Fit, shares: Tensor, rng: np.random.Generator) -> tuple[Ten
     mean = shares.T @ videos
     videos -= mean
     weights[:1] = -mean  # the constant is the first view
-    strengths, rotation = torch.linalg.eigh(videos.T @ (shares * videos))
-    rotation /= (strengths.sum().clamp(min=0) + TINY).sqrt()
+    strengths, rotation = principal_axes(videos.T @ (shares * videos))
+    rotation /= (strengths.sum() + ROUNDING).sqrt()
     return weights @ rotation, videos @ rotation

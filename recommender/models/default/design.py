@@ -10,7 +10,7 @@ from torch import Tensor
 from recommender.dataset import Dataset, Floats, Indices
 from recommender.models.default.features import Feature, Features, text_features, video_features
 from recommender.models.default.mapping import Mapping
-from recommender.models.default.matrices import Dense, Sparse, array, tensor
+from recommender.models.default.matrices import Dense, Sparse, array, principal_axes, tensor
 
 BANDS = 12
 TEXT_AXES = 128
@@ -47,9 +47,7 @@ class View:
 def _principal(matrix: Floats) -> tuple[Floats, Floats]:
     """The solver and the penalties both take columns to be nearly uncorrelated."""
     centred = tensor(matrix - matrix.mean(0))
-    axes = (
-        torch.linalg.eigh((centred.T @ centred).double())[1].flip(1)[:, : min(TEXT_AXES, len(matrix))].float()
-    )
+    axes = principal_axes(centred.T @ centred)[1][:, : min(TEXT_AXES, len(matrix))]
     return array(centred @ axes), array(axes)
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from recommender.dataset import Dataset
 from recommender.models.default.design import Design, VideoDesign
 from recommender.models.default.features import viewer_features
-from recommender.models.default.matrices import TINY, Pattern, tensor
+from recommender.models.default.matrices import TINY, Pattern, principal_axes, tensor
 from recommender.models.default.priors import OFFSET_VARIANCE
 from recommender.models.default.side import Evidence, Side
 
@@ -52,7 +52,7 @@ class Fit:
         self.viewers = Side(Design(viewer_features(data)), viewers, np.zeros(viewers, np.int64), WIDTH)
 
     def start(self, rng: np.random.Generator) -> None:
-        """Give viewers the log's leading singular vectors, damped so that no busy row takes one for itself."""
+        """Give viewers the log's leading singular vectors, damped so that no busy row takes one over."""
         residuals = self.watched - self.watch_rate
         flipped = self.in_viewer_order(residuals)
         per_video, per_viewer = (
@@ -64,7 +64,7 @@ class Fit:
             videos = per_video.square() * self.by_video.times(residuals, per_viewer * axes)
             axes = torch.linalg.qr(per_viewer * self.by_viewer.times(flipped, videos))[0].contiguous()
         videos = per_video * self.by_video.times(residuals, per_viewer * axes)
-        tastes = per_viewer * axes @ torch.linalg.eigh(videos.T @ videos)[1].flip(1)[:, : WIDTH - 1]
+        tastes = per_viewer * axes @ principal_axes(videos.T @ videos)[1][:, : WIDTH - 1]
         self.viewers.vectors[:, 1 : 1 + tastes.shape[1]] = _unit_columns(tastes) * OFFSET_VARIANCE**0.5
 
     def settle_variances(self) -> None:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from recommender.dataset import Floats, Mask
-from recommender.models.default.matrices import DEVICE, TINY, tensor
+from recommender.models.default.matrices import DEVICE, TINY, principal_axes, tensor
 
 PENALTY_GRID = torch.logspace(-3, 2, 21, device=DEVICE)
 
@@ -23,8 +23,7 @@ class Mapping:
 
         self.visual, target = centred(tensor(visual)), centred(tensor(meaning))
         gram = self.visual.T @ self.visual
-        strengths, axes = torch.linalg.eigh(gram.double())
-        strengths, axes = strengths.clamp(min=0).float(), axes.float()
+        strengths, axes = principal_axes(gram)
 
         # Generalised cross-validation gives the error on a left-out video for every penalty at once.
         penalties = PENALTY_GRID[:, None] * (gram.trace() + TINY) / count**0.5

@@ -83,3 +83,10 @@ class Dense:
 
 def dot(left: Tensor, right: Tensor) -> float:
     return float(torch.dot(left.reshape(-1), right.reshape(-1)))
+
+
+def principal_axes(gram: Tensor) -> tuple[Tensor, Tensor]:
+    """The eigenvalues of a Gram matrix, largest first, and their vectors as columns."""
+    # In single precision, the solver fails to converge on some matrices of low rank.
+    strengths, axes = torch.linalg.eigh(gram.double())
+    return strengths.flip(0).clamp(min=0).float(), axes.flip(1).float()

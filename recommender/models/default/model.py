@@ -17,7 +17,8 @@ from recommender.models.default.matrices import array, tensor
 from recommender.models.default.state import CHUNK, State
 from recommender.models.factors import Factors
 
-COLD_SWEEPS = 30
+FEWEST_COLD_SWEEPS, MOST_COLD_SWEEPS = 10, 30
+RECORDS_PER_SWEEP = 200
 WARM_SWEEPS = 5
 FOLDING_SWEEPS = 3
 
@@ -40,7 +41,7 @@ class DefaultModel:
         if previous is not None and previous._is_a_good_start_for(data):
             fit, sweeps = previous._state.resume(data), WARM_SWEEPS
         else:
-            fit, sweeps = Fit(data), COLD_SWEEPS
+            fit, sweeps = Fit(data), _cold_sweeps(data)
             fit.start(rng)
         for _ in range(sweeps):
             fit.sweep()
@@ -126,3 +127,8 @@ class DefaultModel:
 
 def _has_both_kinds(data: Dataset) -> bool:
     return bool(data.records.watched.any() and not data.records.watched.all())
+
+
+def _cold_sweeps(data: Dataset) -> int:
+    """A small log supports few tastes, which take few sweeps to tell apart."""
+    return min(max(len(data.records) // RECORDS_PER_SWEEP, FEWEST_COLD_SWEEPS), MOST_COLD_SWEEPS)

@@ -1,4 +1,4 @@
-"""The vectors of all videos, or of all viewers, and one step of learning them while the other side is held."""
+"""The vectors of all videos, or of all viewers, and a step of learning them with the other side held."""
 
 from dataclasses import dataclass
 
