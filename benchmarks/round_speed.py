@@ -72,14 +72,13 @@ class Tagging:
             tags = self.tags[self.rows[claim.video.external_id]].as_py()
             started = time.perf_counter()
             annotations.submit(claim, tags)
-        newer = self.campaign.rounds.filter(number__gt=self.campaign.active_round.number)
+        newer = self.campaign.rounds.filter(pk__gt=self.campaign.active_round_id or 0)
         while not (newer.exists() or self.campaign.jobs.filter(kind="round", state="failed").exists()):
             time.sleep(0.02)
         seconds = time.perf_counter() - started
         self.wait_until_idle()
-        print(
-            f"  round {self.campaign.active_round.number}: {seconds:.2f} s, AUC {self.campaign.active_round.auc:.4f}"
-        )
+        finished = self.campaign.active_round
+        print(f"  round {finished.number}: {seconds:.2f} s, AUC {finished.auc:.4f}", flush=True)
         return seconds
 
 
@@ -90,15 +89,9 @@ def live_rounds(installation, slug, folder, initial, repeats):
     installation.run("import_data", slug, folder, "--tags", "ignore")
     tagging, worker = Tagging(slug, folder), Worker(installation)
     campaign = tagging.campaign
-    print(
-        f"{campaign.video_count:,} videos, {campaign.viewer_count:,} viewers, {campaign.record_count:,} records"
-    )
+    print(f"{campaign.video_count:,} videos and {campaign.record_count:,} records")
     try:
-        tagging.wait_until_idle()
-        print(
-            f"  first round, with imports, PCA and the first captions: {campaign.active_round.seconds:.1f} s"
-        )
-        print("  the round that freezes the evaluation set, from scratch, then the first tags:")
+        print("  the first round (loading torch and the text encoder, PCA, captions), then the first tags:")
         tagging.timed_batch(evaluation_sets.planned_size(campaign))
         campaigns.configure(campaign, {"batch_size": initial})
         tagging.timed_batch(initial)
@@ -180,9 +173,7 @@ def main():
             )
             if first is None:
                 first, paper = seconds, paper_epoch_seconds(compare_with_scratch(campaign))
-                print(
-                    f"  the paper's epoch and scoring pass: {paper:.1f} s, {paper / seconds:.1f}x the warm round"
-                )
+                print(f"  the paper's epoch and scoring: {paper:.1f} s, {paper / seconds:.1f}x a warm round")
             else:
                 print(f"  {seconds / first:.1f}x the time of the first folder's warm round")
 

@@ -71,7 +71,7 @@ class Reduction:
 
 def reduced_view(vectors: NDArray[Any], rows: NDArray[np.integer], video_count: int, width: int) -> Floats:
     """A view of a whole catalogue from the `vectors` of some of its `rows`; the others are zero."""
-    if not len(rows):
+    if not vectors.size:
         return np.zeros((video_count, 0), np.float32)
     reduction = Reduction.fit([vectors], width)
     view = np.zeros((video_count, reduction.width), np.float32)

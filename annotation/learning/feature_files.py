@@ -58,7 +58,8 @@ def write_rows(folder: str, name: str, parts: Iterable[np.ndarray], dtype: DType
             file, {"descr": np.dtype(dtype).str, "fortran_order": False, "shape": shape}
         )
 
-    counts, width = [], 0
+    counts: list[int] = []
+    width = 0
     with storage.writing(f"{folder}/{name}.npy") as draft, draft.open("wb") as file:
         for part in parts:
             if not counts:

@@ -52,8 +52,7 @@ def attach_ready_made(campaign: Campaign, block: FeatureBlock, video_pks: ArrayL
             )
     if not added and not changed:
         return 0, 0
-    left_out = np.setdiff1d(campaign.videos.filter(has_features=True).values_list("pk", flat=True), keys)
-    if not len(left_out):
+    if set(keys.tolist()).issuperset(campaign.videos.filter(has_features=True).values_list("pk", flat=True)):
         discard_all(campaign)
     elif (stored.encoder, stored.width) != (READY_MADE, block.width):
         raise Invalid(

@@ -68,7 +68,7 @@ def recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
 
 def _recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
     splits = {split: _roles(folder, split, settings) for split in settings.splits}
-    costs, corpus = _costs(folder, settings.cost), _corpus(folder, settings)
+    costs, corpus = _costs(folder, settings.cost), corpus_of(folder, settings)
     video_ids, viewer_ids = np.array(folder.video_ids, object), np.array(folder.viewer_ids, object)
     for split, repeat in product(splits, range(settings.repeats)):
         seed = settings.seed_for(split, repeat)
@@ -82,7 +82,7 @@ def _recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
             run = {"split": split, "repeat": repeat, "model": model, "strategy": strategy, "ranking": ranking}
             plan = Plan(method, settings.rounds, settings.batch or 100, per_cost, settings.budget, seed)
             for step in play(experiment, plan):
-                point = {"round": step.round, "tagged": step.tagged, "cost": round(step.cost, 6)}
+                point: Row = {"round": step.round, "tagged": step.tagged, "cost": round(step.cost, 6)}
                 point |= asdict(step.quality) | {"v2t_error": step.outcome.assessment.v2t_error}
                 picks = {"round": [step.round] * len(step.picks), "video_id": video_ids[step.picks].tolist()}
                 run["negatives"] = "drawn" if experiment.data.negatives_drawn else "logged"
@@ -124,7 +124,7 @@ def plot(lines: Mapping[str, Sequence[Row]], cost: str, path: Path) -> None:
     plot_curves(lines, "auc", axes, path)
 
 
-def _corpus(folder: Any, settings: Settings) -> Corpus:
+def corpus_of(folder: Any, settings: Settings) -> Corpus:
     if not len(folder.records.watched):
         raise Invalid(f"{folder.path} has no records, so there is nothing to learn or to test on.")
     if not any(folder.tags):

@@ -59,13 +59,16 @@ def point_of(analysis: RoundAnalysis) -> Point:
 
 
 def forecast_rows(
-    points: Sequence[Point], prices: Sequence[float], queries_per_video: float
+    points: Sequence[Point], prices: Sequence[float], useful: int, queries_per_video: float
 ) -> list[list[float]]:
-    """The rows of `Outlook.forecast`. `prices` are those of the videos left, in the queue's order."""
+    """The rows of `Outlook.forecast`. `prices` are those of the videos left, in the queue's order.
+
+    After the first `useful` of them none has records, so their tags add nothing.
+    """
     if not prices:
         return []
     further = np.unique(np.r_[0, np.geomspace(1, len(prices), FORECAST_ROWS).round()])
-    if (gains := forecast(points, further)) is None:
+    if (gains := forecast(points, np.minimum(further, useful))) is None:
         return []
     cost = np.r_[0, np.cumsum(prices)][further.astype(int)]
     columns = further * queries_per_video, cost * queries_per_video, gains.low, gains.expected, gains.high

@@ -152,7 +152,7 @@ def _evaluate(draft: Round, inputs: Inputs, outcome: Outcome) -> None:
     described = {
         "video": data.video_keys[records.video],
         "watched": records.watched,
-        "weight": np.float32(weights),
+        "weight": np.asarray(weights, np.float32),
     }
     draft.predictions_file = stored.write_arrays(draft.campaign_id, "predictions", described | lines)
     same_data = Round.objects.filter(campaign=draft.campaign_id, data_digest=draft.data_digest)

@@ -1,7 +1,6 @@
 """A simulation from its input files to its output files. It needs no database."""
 
-import csv
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,8 @@ import pyarrow as pa
 from annotation.errors import Invalid
 from annotation.learning import simulation
 from annotation.learning.simulation import Progress, Row, Settings
-from annotation.tables import formulas
 from annotation.tables.folder import read_folder
+from annotation.tables.writers import csv_stream
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -51,16 +50,11 @@ def simulate(
 
 
 def _write(path: Path, parts: list[tuple[Columns, Row]], *, name_runs: bool) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*parts[0][0], *(parts[0][1] if name_runs else ())])
-        for columns, run in parts:
-            writer.writerows([*row, *(run.values() if name_runs else ())] for row in _rows(columns))
-
-
-def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
-    safe = (
-        formulas.protect(pa.array(values)).to_pylist() if values and isinstance(values[0], str) else values
-        for values in columns.values()
-    )
-    return zip(*safe, strict=True)
+    table: dict[str, list[Any]] = {}
+    for columns, run in parts:
+        length = len(next(iter(columns.values())))
+        labels = {name: [value] * length for name, value in run.items() if name_runs}
+        for name, values in {**columns, **labels}.items():
+            table.setdefault(name, []).extend(values)
+    with path.open("wb") as file:
+        file.writelines(csv_stream(pa.table(table).schema, zip(*table.values(), strict=True)))

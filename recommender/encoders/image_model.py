@@ -56,7 +56,7 @@ class ImageModelEncoder(VisualEncoder):
     def embed(self, frames: Sequence[NDArray[np.uint8]]) -> Floats:
         """One vector for each frame."""
         squares = (np.asarray(self.fit(Image.fromarray(frame))) for frame in frames)
-        mean, deviation = np.float32(self.mean), np.float32(self.deviation)
+        mean, deviation = np.array([self.mean, self.deviation], np.float32)
         vectors = []
         with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             while batch := list(islice(squares, BATCH)):

@@ -109,12 +109,12 @@ class PaperModel:
     def predict(self, data: Dataset, viewers: Indices, videos: Indices) -> Floats:
         needed, position = np.unique(videos, return_inverse=True)
         views = self._mapped(data, needed)
-        tagged = self._tagged(data)[needed] & self.text_axes.any()
+        tagged = np.flatnonzero(self._tagged(data)[needed] & self.text_axes.any())
         views[tagged] = self._text(data)[needed[tagged]]
         return self._chances(data, viewers, views, position)
 
     def assess(self, data: Dataset) -> Assessment:
-        records, tagged = data.records, self._tagged(data)
+        records, tagged = data.records, np.flatnonzero(self._tagged(data))
         mapped = self._mapped(data, np.arange(data.video_count))
         chance = self._chances(data, records.viewer, mapped, records.video)
         counts = np.where(data.frequency > 0, data.frequency, np.nan)

@@ -88,7 +88,8 @@ def play_classification(
     labels_teach_mapping, criterion = METHODS[method]
     test, known, pool = (np.flatnonzero(roles == role) for role in ("test", "initial", "pool"))
     visual = _standardised(examples.visual, np.flatnonzero(roles != "test"))
-    label, picks = torch.from_numpy(examples.label), known[:0]
+    label = torch.from_numpy(examples.label)
+    picks: Indices = known[:0]
     for number in range(rounds + 1):
         rng = np.random.default_rng([seed, number])
         text = _standardised(examples.text, known)

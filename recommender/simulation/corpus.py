@@ -42,9 +42,7 @@ class Corpus:
         """`profiles` has an entry for each viewer; the others but `log` have one for each video."""
         count = len(tags)
         captioned = np.flatnonzero([bool(caption) for caption in captions])
-        meanings = (
-            text_encoder(encoder)([captions[row] for row in captioned]) if len(captioned) else captioned
-        )
+        meanings = text_encoder(encoder)(list(filter(None, captions))) if len(captioned) else captioned
         present = features if has_features.all() else features[has_features]
         catalogue = Dataset(
             video_keys=np.arange(count),

@@ -55,7 +55,7 @@ class Command(TagworthCommand):
         paper("--epochs", type=int, metavar="N")
 
     def handle(self, source: Path, out: Path, features: Path | None, **options: Any) -> None:
-        given = {
+        given: dict[str, Any] = {
             name: list(dict.fromkeys(value)) if isinstance(value, list) else value
             for name, value in options.items()
             if value is not None

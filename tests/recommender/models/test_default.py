@@ -13,7 +13,7 @@ from recommender.simulation import draw_roles
 from recommender.synthetic import Shape, generate
 from tests.support.worlds import make_corpus
 
-SHAPE = Shape(videos=500, viewers=150, records=15_000, visual_width=24, tags=80, visual_signal=0.4)
+SHAPE = Shape(videos=500, viewers=150, records=15_000, visual_width=64, tags=80, visual_signal=0.5)
 WORLD = generate(SHAPE)
 
 
@@ -60,7 +60,7 @@ def test_chances_are_calibrated(trained):
 
 def test_titles_teach_when_nothing_else_is_known():
     captions = [" ".join(f"tag{tag}" for tag in row) for row in WORLD.tags.tolil().rows]
-    experiment, data = prepare(tagged=0, captions=captions, features=np.zeros((SHAPE.videos, 0)))
+    experiment, data = prepare(tagged=0, captions=captions, has_features=np.zeros(SHAPE.videos, bool))
 
     assert score(train(data), data, experiment.holdout) > 0.68
 

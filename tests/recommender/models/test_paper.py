@@ -19,7 +19,7 @@ def narrow_mapping(monkeypatch):
 
 @pytest.fixture(scope="module")
 def experiment():
-    world = generate(replace(SMALL, videos=300, viewers=60, records=8000, visual_signal=0.9))
+    world = generate(replace(SMALL, videos=300, viewers=150, records=22_000, visual_signal=0.9))
     experiment = make_corpus(world).experiment(draw_roles(300, np.random.default_rng(0), 60))
     return replace(experiment, data=experiment.data.with_tags(experiment.reveal(experiment.initial)))
 
@@ -31,10 +31,10 @@ def trained(data, model, epochs=1, **options):
 def test_with_adamw_it_learns_tastes_beyond_viewer_bias(experiment):
     holdout, data = experiment.holdout, experiment.data
 
-    scores = holdout.predict_untagged(trained(data, "paper", epochs=8), data)
+    scores = holdout.predict_untagged(trained(data, "paper", epochs=5), data)
 
     assert (
-        auc(holdout.records.watched, scores) > auc(holdout.records.watched, holdout.viewer_bias(data)) + 0.015
+        auc(holdout.records.watched, scores) > auc(holdout.records.watched, holdout.viewer_bias(data)) + 0.03
     )
 
 
