@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, transaction
+
+SQLITE_VALUES = 999
+BULK_CACHE_KILOBYTES = 200_000
 
 
 def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -14,8 +18,14 @@ def insert_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
             with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            return
+        # Many rows in each statement take half the time of one row in each.
+        one_row, remaining = f"({', '.join('?' * len(columns))})", iter(rows)
+        while some := list(islice(remaining, SQLITE_VALUES // len(columns))):
+            values = list(chain.from_iterable(some))
+            connection.connection.execute(
+                f"INSERT INTO {target} VALUES {','.join([one_row] * len(some))}", values
+            )
 
 
 @contextmanager
@@ -31,6 +41,21 @@ def staged_rows(table: str, columns: Mapping[str, str], rows: Iterable[Sequence[
             cursor.execute(f"ANALYZE {table}")
         yield
         cursor.execute(f"DROP TABLE {table}")
+
+
+@contextmanager
+def large_cache() -> Iterator[None]:
+    """Indexes that do not fit SQLite's page cache are written out again and again while rows are added."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute(f"PRAGMA cache_size = -{BULK_CACHE_KILOBYTES}")
+        try:
+            yield
+        finally:
+            connection.connection.execute(f"PRAGMA cache_size = {usual}")
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def _sound_of(container: InputContainer) -> AudioStream | None:
 
 class _Copy:
     def __init__(self, source: VideoStream | AudioStream, output: OutputContainer, start: float) -> None:
-        self.stream = output.add_stream_from_template(source, opaque=True)  # type: ignore[type-var]
+        self.stream = output.add_stream_from_template(source, opaque=True)
         self.shift = round(start / source.time_base) if source.time_base else 0
 
     def convert(self, packet: av.Packet) -> Iterator[av.Packet]:

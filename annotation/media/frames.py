@@ -27,7 +27,7 @@ def sample_frames(
 
     `times` ascend. A key frame up to `slack` seconds before a time stands in for the frame at that time.
     """
-    pictures: list[NDArray[np.uint8]] = []
+    pictures: list[np.ndarray] = []
     renderer = None
     with open_video(path) as (container, stream):
         for frame in _Reader(container, stream, times, slack).frames():

@@ -46,7 +46,7 @@ def prepare(source: Path, found: Probe, folder: Path) -> Prepared:
     thumbnails = [Image.fromarray(frame) for frame in frames]
     for thumbnail in thumbnails:
         thumbnail.thumbnail((TILE_SIDE, TILE_SIDE))
-    Image.fromarray(np.hstack(thumbnails)).save(storyboard, quality=75)
+    Image.fromarray(np.hstack([np.asarray(tile) for tile in thumbnails])).save(storyboard, quality=75)
     return Prepared(
         duration=found.duration,
         width=found.display.width,

@@ -82,12 +82,12 @@ def _treatment(
         # A fragmented file counts no frames, and cannot be sought until it has all been fetched.
         ready = (
             kind == "mov"
-            and stream.frames
+            and stream.frames > 0
             and not container.metadata.get("major_brand", "qt").startswith("qt")
         )
     else:
         with path.open("rb") as file:
-            ready = b"webm" in file.read(64) and container.duration and _has_index(container, stream)
+            ready = b"webm" in file.read(64) and bool(container.duration) and _has_index(container, stream)
     return Treatment.KEEP if ready and sound_plays else Treatment.REMUX, format
 
 

@@ -140,7 +140,7 @@ def linked_media(token: str) -> tuple[Media, int] | None:
     except signing.BadSignature:
         return None
     left = int(expires) - int(time.time())
-    media = Media.objects.filter(video=video_pk).first()
+    media = Media.objects.filter(video=int(video_pk)).first()
     return (media, left) if media and left > 0 and edition == _edition(media) else None
 
 

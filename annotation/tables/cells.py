@@ -20,7 +20,7 @@ MAX_ID_LENGTH = 255
 YES_NO = dict.fromkeys(("true", "t", "yes", "y", "watched"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n"), 0.0
 )
-NO_TAGS = {"", "(no genres listed)"}
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass
@@ -132,19 +132,22 @@ class Cells:
 
     def lists(self, at: int) -> tuple[np.ndarray, pa.Array]:
         """Every entry of the cells' lists, and the position in the block of the row that it came from."""
-        lists = pa.array([split_list(cell) for cell in self.text(at).to_pylist()], pa.list_(pa.string()))
-        return pc.list_parent_indices(lists).to_numpy(), pc.utf8_normalize(lists.flatten(), "NFC")
+        text = self.text(at)
+        lists = pc.split_pattern(text, ",")
+        for mark in "\n;|":  # The rarer a mark is within a tag, the more it counts as the separator.
+            if pc.any(has_mark := pc.match_substring(text, mark)).as_py():
+                lists = pc.if_else(has_mark, pc.split_pattern(text, mark), lists)
+        if pc.any(pc.starts_with(text, "[")).as_py():
+            written = pa.array([_written_list(cell) for cell in text.to_pylist()], lists.type)
+            lists = pc.coalesce(written, lists)
+        return pc.list_parent_indices(lists).to_numpy(), pc.utf8_trim_whitespace(lists.flatten())
 
 
-def split_list(cell: str) -> list[str]:
-    """A JSON or Python list, or entries with |, ; or a comma between them."""
-    entries: list[object] | None = None
+def _written_list(cell: str) -> list[str] | None:
+    """The entries of a JSON or Python list; those that are objects give their names."""
     if cell.startswith("[") and cell.endswith("]"):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                entries = entries or list(parse(cell))
-    if entries is None:
-        entries = [*cell.split(next((mark for mark in "|;\n" if mark in cell), ","))]
-    names = (entry.get("name") if isinstance(entry, dict) else entry for entry in entries)
-    texts = (re.sub("[\0\ud800-\udfff]", "", str(name)).strip() for name in names if name is not None)
-    return [text for text in texts if text not in NO_TAGS]
+                names = (entry.get("name") if isinstance(entry, dict) else entry for entry in parse(cell))
+                return [UNSTORABLE.sub("", str(name)) for name in names if name is not None]
+    return None

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from annotation.errors import Invalid
 from annotation.tables import catalogue, cbvrp
-from annotation.tables.cells import MAX_ID_LENGTH, NO_TAGS, Cells
+from annotation.tables.cells import MAX_ID_LENGTH, Cells
 from annotation.tables.columns import SPLIT, plain
 from annotation.tables.contents import Contents, FeatureRows, Index, Pairs
 from annotation.tables.features import read_vectors
@@ -20,6 +20,7 @@ from annotation.tables.reader import InputFile, Progress, open_table, quiet
 from annotation.tables.survey import Finding, Survey, survey
 
 MAX_TAG_LENGTH = 100
+NO_TAGS = ["", "(no genres listed)"]
 MAX_PROFILE_VALUE_LENGTH = 10_000
 UNKNOWN_VIDEO = "is not a known video; add it to the videos table, or choose --unknown-videos skip or add"
 
@@ -125,9 +126,8 @@ class Gatherer:
     def _tags(self, cells: Cells, videos: np.ndarray) -> None:
         at = cells.layout.fields
         if "tag" in at:
-            names = cells.text(at["tag"])
-            rows = np.flatnonzero(pc.invert(pc.is_in(names, pa.array(NO_TAGS))))
-            self._add_tags(cells, at["tag"], videos, self.contents.tags, rows, names.take(rows))
+            rows = np.arange(len(cells))
+            self._add_tags(cells, at["tag"], videos, self.contents.tags, rows, cells.text(at["tag"]))
         for name, pairs in (("tags", self.contents.tags), ("tag_hints", self.contents.hints)):
             if name in at:
                 self._add_tags(cells, at[name], videos, pairs, *cells.lists(at[name]))
@@ -139,7 +139,7 @@ class Gatherer:
         cells.refuse(
             np.isin(np.arange(len(cells)), long_rows), at, f"has a tag of over {MAX_TAG_LENGTH} characters"
         )
-        good = cells.good[rows]
+        good = cells.good[rows] & ~np.asarray(pc.is_in(names, pa.array(NO_TAGS)))
         pairs = self.contents.hints if self.options.tags == "hints" else pairs
         pairs.add(videos[rows[good]], self.contents.tag_names.encode(names.filter(good)))
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -168,7 +169,8 @@ def _delimited(text: IO[str], name: str, mapping: Mapping[str, str]) -> Source:
     def rows() -> Iterator[Row]:
         reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            yield from reader
+            # Unlike lists, tuples of text are not scanned again and again by the garbage collector.
+            yield from map(tuple, reader)
         except csv.Error as error:
             raise TableError(
                 f"{name}, line {reader.line_num}: {error}. "
@@ -215,8 +217,8 @@ def _blocks(rows: Iterator[Row], header: Row, first: int, name: str, notes: list
         if dropped:
             chunk = [row for at, row in enumerate(chunk) if at not in dropped]
         if chunk:
-            columns = islice(zip(*chunk, strict=False), width)
-            yield Block([pa.array(column, pa.string()) for column in columns], numbers)
+            columns = [pa.array(list(map(itemgetter(at), chunk)), pa.string()) for at in range(width)]
+            yield Block(columns, numbers)
 
 
 def _is_data(row: Row, header: Row, place: str) -> bool:

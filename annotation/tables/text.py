@@ -26,8 +26,9 @@ def encoding_of(path: Path) -> str:
                 block += stream.readline(BLOCK_BYTES)
                 if not block.isascii():
                     sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
-    found = chardet.detect(sample, prefer_superset=True)["encoding"]
-    return "utf-8" if not found or (sample.isascii() and b"\0" not in sample) else found.lower()
+    if sample.isascii() and b"\0" not in sample:
+        return "utf-8"
+    return (chardet.detect(sample, prefer_superset=True)["encoding"] or "utf-8").lower()
 
 
 def decode(path: Path, raw: IO[bytes], encoding: str) -> io.TextIOWrapper:

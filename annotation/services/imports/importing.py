@@ -8,6 +8,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.utils.text import slugify
 
+from annotation import bulk
 from annotation.errors import Invalid
 from annotation.learning import feature_writing
 from annotation.media import VIDEO_SUFFIXES
@@ -133,7 +134,7 @@ def store(
             matrices = vectors.blocks(rows, options, "Storing features", progress)
             block = stack.enter_context(feature_writing.staged_ready_made(campaign, matrices))
         progress("Saving", 0)
-        with commit(report) as campaign:
+        with bulk.large_cache(), commit(report) as campaign:
             merging.merge(campaign, changes, demote_tags=options.tags == "hints")
             if rows and block:
                 if options.replace_features:

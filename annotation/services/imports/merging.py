@@ -80,17 +80,16 @@ def plan(described_videos: int) -> Changes:
         count(f"import_viewers staged JOIN annotation_viewer stored USING (id) WHERE {_profile_differs()}"),
     )
     changes.records, changes.tags = Tally(count("import_records")), Tally(count("import_video_tags"))
-    if stored_videos:
+    if stored_videos and (changes.viewers.changed or changes.viewers.unchanged):
         changes.records = Tally.of(
             changes.records.added,
             count(f"{RECORDS} AND EXISTS ({STORED_RECORD})"),
             count(f"{RECORDS} AND staged.watched AND EXISTS ({STORED_RECORD} AND NOT stored.watched)"),
         )
+    if stored_videos:
         same = "stored.video_id = video.id AND stored.tag_id = tag.id AND stored.source = staged.source"
-        stored_tags = count(
-            f"{VIDEO_TAGS} AND EXISTS (SELECT 1 FROM annotation_videotag stored WHERE {same})"
-        )
-        changes.tags = Tally.of(changes.tags.added, stored_tags)
+        stored = count(f"{VIDEO_TAGS} AND EXISTS (SELECT 1 FROM annotation_videotag stored WHERE {same})")
+        changes.tags = Tally.of(changes.tags.added, stored)
     return changes
 
 
@@ -119,8 +118,8 @@ def merge(campaign: Campaign, changes: Changes, *, demote_tags: bool) -> None:
     link(campaign.pk)
     if changes.records:
         run(
-            f"INSERT INTO annotation_record (viewer_id, video_id, watched) SELECT viewer.id, video.id, watched"
-            f" FROM {RECORDS} ON CONFLICT (viewer_id, video_id)"
+            "INSERT INTO annotation_record (viewer_id, video_id, watched)"
+            f" SELECT viewer.id, video.id, watched FROM {RECORDS} ON CONFLICT (viewer_id, video_id)"
             " DO UPDATE SET watched = TRUE WHERE excluded.watched AND NOT annotation_record.watched"
         )
     if changes.tags.added or changes.tags.unchanged:
@@ -180,7 +179,7 @@ def _merge_tags(demote: bool) -> None:
             "UPDATE annotation_video SET state = 'tagged'"
             f" WHERE state <> 'tagged' AND {staged} AND EXISTS ({OWN_TAGS})"
         )
-    elif run(
+    elif count(f"annotation_video WHERE state = 'tagged' AND {staged}") and run(
         f"DELETE FROM annotation_videotag WHERE source = 'imported' AND (video_id, tag_id) IN ({GIVEN})"
     ):
         run(
