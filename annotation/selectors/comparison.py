@@ -61,6 +61,11 @@ class StrategyComparison:
     """Best first."""
     saving: Saving | None = None
 
+    @property
+    def too_close(self) -> bool:
+        means = [curve.mean_auc for curve in self.curves]
+        return bool(means and self.noise and max(means) - min(means) < self.noise)
+
 
 @dataclass(frozen=True)
 class CampaignCurve:

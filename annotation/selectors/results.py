@@ -72,7 +72,8 @@ class Results:
             return Answer("too_early", "Too early to tell", detail)
         detail = (
             f"AUC is {last.auc:.3f} with tags and {last.auc_no_tags:.3f} without: {last.gain:+z.3f} "
-            f"(likely {last.gain_low:+z.3f} to {last.gain_high:+z.3f}), for {self._price(last.queries, last.spent)}."
+            f"(likely {last.gain_low:+z.3f} to {last.gain_high:+z.3f}), "
+            f"for {self._price(last.queries, last.spent)}."
         )
         if last.gain_low > 0 and last.gain >= SMALLEST_GAIN:
             return Answer("yes", "Yes, tags improve the recommendations", detail)
@@ -109,7 +110,7 @@ class Results:
         return Answer("unclear", "Perhaps, but the gain is uncertain", detail)
 
     def ask(self, queries: int | None = None, target: float | None = None) -> dict[str, Any]:
-        """The forecast for so many queries (one batch), the rest of the budget, and a target (the campaign's)."""
+        """The forecast. Unless they are given, it is for one batch and for the campaign's own target."""
         forecast, target = self.forecast, target or self.campaign.target_auc
         return {
             "available": forecast is not None,

@@ -1,11 +1,11 @@
 """Finished rounds with their statistics, and the videos that each one picked."""
 
-from django.db.models import F, Max, Prefetch, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Prefetch, Q, QuerySet
 
 from annotation.errors import Missing
 from annotation.models.campaigns import Campaign
 from annotation.models.queue import Claim
-from annotation.models.rounds import Round
+from annotation.models.rounds import EvaluationVideo, Round
 from annotation.models.tags import AnnotationTag
 
 CHART_POINTS = 120
@@ -67,7 +67,15 @@ def picks(finished: Round) -> QuerySet[Claim]:
         source |= Q(round=None)
     claims = Claim.objects.filter(source, campaign=finished.campaign_id, state=Claim.State.SUBMITTED)
     tags = Prefetch("annotation__annotation_tags", AnnotationTag.objects.select_related("tag"))
-    return claims.select_related("video", "annotation").prefetch_related(tags).order_by("pk")
+    drawn = EvaluationVideo.objects.filter(
+        video=OuterRef("video"), evaluation_set__created_at__lte=OuterRef("created_at")
+    )
+    return (
+        claims.annotate(for_evaluation=Exists(drawn))
+        .select_related("video", "annotation")
+        .prefetch_related(tags)
+        .order_by("pk")
+    )
 
 
 def tags_given(claim: Claim) -> list[str]:
@@ -75,12 +83,12 @@ def tags_given(claim: Claim) -> list[str]:
 
 
 def why_picked(claim: Claim) -> str:
-    """One of `PICK_REASONS`."""
+    """One of `PICK_REASONS`, for a claim from `picks`."""
     if claim.kind != Claim.Kind.FIRST:
         return claim.kind
     if claim.at_random:
         return "random"
-    if claim.video.held_out:
+    if claim.for_evaluation:  # type: ignore[attr-defined]
         return "evaluation"
     if claim.video.pinned:
         return "pinned"

@@ -80,7 +80,9 @@ def _outlook(campaign: Campaign, latest: Round) -> Outlook:
     points = [statistics.point_of(analysis) for analysis in curve]
     left = campaign.videos.filter(exclusion="", held_out=False).exclude(state=Video.State.TAGGED)
     left = left.exclude(media_state=Video.MediaState.FAILED).order_by(*QUEUE_ORDER)
-    prices = list(left.values_list(Cast("price", FloatField()), flat=True))
+    queue = list(left.values_list(Cast("price", FloatField()), "frequency"))
+    prices = [price for price, _ in queue]
+    useful = max((place for place, (_, records) in enumerate(queue, 1) if records), default=0)
     learned = VideoTag.objects.filter(tag__campaign=campaign, tag__blocked=False).exclude(source="hint")
     tags = list(
         learned.values_list("tag__name")
@@ -97,7 +99,7 @@ def _outlook(campaign: Campaign, latest: Round) -> Outlook:
         points=len(statistics.rising(points)),
         flat_rounds=statistics.flat_rounds(points),
         plateaued=statistics.has_plateaued(points),
-        forecast=statistics.forecast_rows(points, prices, _queries_per_video(campaign)),
+        forecast=statistics.forecast_rows(points, prices, useful, _queries_per_video(campaign)),
         videos_left=len(prices),
         tags_in_use=len(tags),
         top_tags=[{"tag": name, "videos": videos} for name, videos in tags[:TOP_TAGS]],

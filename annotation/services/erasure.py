@@ -22,7 +22,6 @@ def erase_viewer(campaign: Campaign, user_id: str, actor: User | None) -> int:
         recorded = Video.objects.filter(pk__in=viewer.records.values("video"))
         recorded.update(frequency=F("frequency") - 1)
         queue.rerank(campaign, recorded)
-        serving.forget_viewer(campaign, viewer)
         viewer.delete()
         campaign.viewer_count, campaign.record_count = (
             campaign.viewer_count - 1,
@@ -31,6 +30,7 @@ def erase_viewer(campaign: Campaign, user_id: str, actor: User | None) -> int:
         campaign.save(update_fields=["viewer_count", "record_count"])
         campaign.bump("records_version")
         rounds.forget_viewer(campaign)
+        serving.forget_viewer(campaign)
         # The log does not say who it was.
         audit.record(campaign, actor, "viewer_erased", f"Erased one viewer and their {records:,} records")
         return records

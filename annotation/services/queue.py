@@ -66,6 +66,8 @@ def publish_scores(campaign: Campaign, mean_inconsistency: float) -> None:
             f"UPDATE {Video._meta.db_table} AS video"
             f" SET inconsistency = new_scores.inconsistency, worth = new_scores.worth, priority = {priority}"
             " FROM new_scores WHERE video.id = new_scores.id"
+            # Much of a catalogue has no records, and the lock is held for each row written.
+            " AND (new_scores.inconsistency IS NOT NULL OR video.inconsistency IS NOT NULL)"
         )
     campaign.mean_inconsistency = mean_inconsistency
     campaign.save(update_fields=["mean_inconsistency"])

@@ -36,8 +36,8 @@ def start(campaign: Campaign) -> None:
                 code="no_tags",
             )
         plays = [("tagged", strategy, 0) for strategy in STRATEGIES]
-        if len(pools["unbiased"]) >= FEWEST_UNBIASED and campaign.strategy != "random":
-            plays += [("unbiased", campaign.strategy, 0)]
+        if len(pools["unbiased"]) >= FEWEST_UNBIASED:
+            plays += [("unbiased", "mval" if campaign.strategy == "random" else campaign.strategy, 0)]
             plays += [("unbiased", "random", seed) for seed in range(RANDOM_DRAWS)]
         Replay.objects.filter(campaign=campaign).delete()
         Replay.objects.create(

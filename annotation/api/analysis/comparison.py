@@ -43,6 +43,9 @@ class ReplaySerializer(serializers.Serializer):
     unbiased_videos = serializers.IntegerField(help_text="Picked at random, or imported with their tags.")
     noise = serializers.FloatField(allow_null=True, help_text="Differences in AUC below this may be chance.")
     curves = ReplayCurveSerializer(many=True, help_text="Best first. They give an order, not a saving.")
+    too_close = serializers.BooleanField(
+        help_text="Even the best and the worst differ by less than the noise."
+    )
     saving = SavingSerializer(allow_null=True, help_text="Measured on the unbiased videos alone.")
 
 

@@ -156,7 +156,7 @@ class Join(SignedInView):
 
     @extend_schema(request=JoinSerializer, responses=JoinedSerializer)
     def post(self, request: Request) -> Response:
-        """Use an invitation: as yourself, or with a name and password for a new account, which is signed in."""
+        """Use an invitation as yourself, or give a name and password to make an account and sign in."""
         given = self.parse(JoinSerializer)
         if "username" in given and "password" in given:
             user, campaign = invitations.join_as_new(**given)

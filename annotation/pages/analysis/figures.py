@@ -21,6 +21,7 @@ ROUND = Axis("Round")
 GAIN = Axis("AUC above the no-tags line", places=3, from_zero=True)
 NO_AUC = "The curve starts when the evaluation videos are tagged and a round has run."
 NO_ROUNDS = "Shown after the first round."
+ZERO = [(0, "")]
 FORECAST_STEPS = 12
 # A forecast far longer than the curve would squeeze what was measured into a corner.
 FORECAST_REACH = 1.5
@@ -44,9 +45,9 @@ def auc_per_money(results: Results, rounds: Sequence[Round]) -> Chart:
 
 def gain_over_no_tags(rounds: Sequence[Round]) -> Chart:
     series = Series("Added by tags", _points(rounds, _queries, "gain", band=True))
-    note = "Both models are judged on the same videos, so this band is narrower than the AUC's own."
+    note = "The distance to the no-tags line, with a paired 90% band."
     return Chart(
-        "gain", "What tags have added", QUERIES, GAIN, [series], note, NO_AUC, _marks(rounds, _queries)
+        "gain", "What tags have added", QUERIES, GAIN, [series], note, NO_AUC, _marks(rounds, _queries), ZERO
     )
 
 
@@ -55,12 +56,12 @@ def change_by_round(rounds: Sequence[Round]) -> Chart:
     axis = Axis("Change in AUC", places=4, from_zero=True)
     note = "A round is flat where its band reaches down to zero."
     empty = "Shown once two rounds have an AUC."
-    return Chart("change", "Change from round to round", ROUND, axis, [series], note, empty)
+    return Chart("change", "Change from round to round", ROUND, axis, [series], note, empty, levels=ZERO)
 
 
 def viewer_auc(rounds: Sequence[Round]) -> Chart:
     series = Series("Per-viewer AUC", _points(rounds, _queries, "viewer_auc"), colour=4)
-    note = "The mean of each viewer's own AUC: knowing who watches a lot earns nothing here."
+    note = "The mean of each viewer's own AUC, free of viewer bias."
     return Chart(
         "viewer-auc", "Per-viewer AUC", QUERIES, AUC, [series], note, NO_AUC, _marks(rounds, _queries)
     )
@@ -68,7 +69,7 @@ def viewer_auc(rounds: Sequence[Round]) -> Chart:
 
 def progress(rounds: Sequence[Any], outlook: Outlook | None) -> list[Chart]:
     covered = [(row.queries, 100 * row.coverage) for row in rounds if row.coverage is not None]
-    days = outlook.days if outlook else []
+    days, seconds = (outlook.days, outlook.seconds_per_query) if outlook else ([], None)
     return [
         Chart(
             "coverage",
@@ -84,15 +85,16 @@ def progress(rounds: Sequence[Any], outlook: Outlook | None) -> list[Chart]:
             Axis("Day", names=[day["day"] for day in days]),
             Axis("Queries a day"),
             [Series("Queries", [(row, day["queries"]) for row, day in enumerate(days)], "bars", 2)],
-            empty=NO_ROUNDS,
+            f"A query takes {seconds:,.0f} seconds on average." if seconds else "",
+            NO_ROUNDS,
         ),
         Chart(
             "v2t-error",
             "V2T error",
             ROUND,
-            Axis("Squared error of the text view", places=3),
+            Axis("Error (1 = guessing the mean)", places=3),
             [Series("V2T error", [(row.number, row.v2t_error) for row in rounds], colour=3)],
-            "How far the tags that the model expects from the picture are from the real ones.",
+            "How badly the picture alone predicts a video's tags.",
             "Shown once a round has learned from tags.",
             _marks(rounds, _number),
         ),
@@ -150,7 +152,9 @@ def campaigns_side_by_side(curves: Sequence[CampaignCurve]) -> Chart:
     )
     if unmeasured := [curve.campaign.name for curve in curves[1:] if not curve.rounds]:
         note += f" No AUC yet: {', '.join(unmeasured)}."
-    return Chart("campaigns", "Campaigns side by side", QUERIES, GAIN, series, note, NO_AUC, tall=True)
+    return Chart(
+        "campaigns", "Campaigns side by side", QUERIES, GAIN, series, note, NO_AUC, levels=ZERO, tall=True
+    )
 
 
 def _auc_chart(

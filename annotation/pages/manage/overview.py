@@ -8,7 +8,7 @@ from annotation.models.campaigns import Campaign, Role
 from annotation.models.jobs import Job
 from annotation.models.queue import Claim
 from annotation.pages.base import campaign_page
-from annotation.selectors import budget, media
+from annotation.selectors import budget, media, quality
 from annotation.selectors.jobs import jobs_of
 from annotation.selectors.overview import checklist
 from annotation.selectors.queue import queued_videos
@@ -44,6 +44,7 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
             (job, JOB_KINDS[job.kind].label)
             for job in failures.exclude(kind__in=["round", "media"]).order_by("-pk")[:SHOWN]
         ],
+        "attention": quality.attention(campaign),
         "media": media.progress(campaign),
         "upcoming": queued_videos(campaign)[:SHOWN],
         "changes": campaign.audit.select_related("actor").order_by("-pk")[:SHOWN],
