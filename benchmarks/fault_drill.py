@@ -1,4 +1,4 @@
-"""Sixteen clients tag while processes are killed, servers restart and the disk fills; then the books are checked.
+"""Sixteen clients tag while processes die, servers restart and the disk fills; then the books are checked.
 
 The disk is a small in-memory filesystem in a mount namespace of the drill's own, which needs root.
 """

@@ -1,4 +1,4 @@
-"""The main job from end to end: import, serve, and answer claims through the API from the folder's tags.csv."""
+"""The main job from end to end: import, serve, and answer claims by API from the folder's tags.csv."""
 
 import argparse
 import csv

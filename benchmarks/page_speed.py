@@ -57,8 +57,8 @@ def sign_in():
     client().force_login(busiest, settings.PASSWORD_BACKEND)
     paths = page_paths(admin)
     size = (
-        f"{campaign.video_count:,} videos, {campaign.viewer_count:,} viewers, {campaign.record_count:,} records, "
-        f"{campaign.queries:,} queries, {campaign.rounds.count()} rounds"
+        f"{campaign.video_count:,} videos, {campaign.viewer_count:,} viewers, "
+        f"{campaign.record_count:,} records, {campaign.queries:,} queries, {campaign.rounds.count()} rounds"
     )
     return size, paths | searches(admin, paths)
 
@@ -92,9 +92,8 @@ def main():
     servers = [ProcessPoolExecutor(1, spawn, start, [folder]) for folder in (args.small, args.large)]
     sizes, paths = zip(*(server.submit(sign_in).result() for server in servers), strict=True)
     print(f"Small: {sizes[0]}\nLarge: {sizes[1]}\n")
-    print(
-        "| page | small, ms | large, ms | ratio | queries, small | queries, large |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| page | small, ms | large, ms | ratio | queries, small | queries, large |")
+    print("|---|--:|--:|--:|--:|--:|")
     ratios = {}
     for name in (name for name in paths[0] if args.only in name):
         # The first visit compiles templates and is left out.

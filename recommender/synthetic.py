@@ -79,7 +79,9 @@ def generate(shape: Shape, seed: int = 0) -> World:
     rng = np.random.default_rng([seed, 0])
     hidden = rng.standard_normal((shape.videos, TASTES), dtype=np.float32)
     noise = rng.standard_normal(hidden.shape, dtype=np.float32)
-    profiles = {field: rng.integers(count, size=shape.viewers) for field, count in PROFILE_VALUES.items()}
+    profiles: dict[str, Indices] = {
+        field: rng.integers(count, size=shape.viewers) for field, count in PROFILE_VALUES.items()
+    }
     tastes = rng.standard_normal((shape.viewers, TASTES))
     for field, values in profiles.items():
         tastes += 0.5 * rng.standard_normal((PROFILE_VALUES[field], TASTES))[values]

@@ -25,7 +25,7 @@ SETTINGS = {
     "cost_per_video": Decimal("0.10"),
     "cost_per_minute": Decimal("0.60"),
     "batch_size": BATCH_SIZE,
-    "review_share": 0.1,
+    "review_share": 0.2,
     "visual_encoder": "stylistic",
     "text_encoder": "hashed",
 }

@@ -59,6 +59,11 @@ class Snapshot:
     features: Features
     evaluation: Evaluation
 
+    def holds_erased_viewer(self) -> bool:
+        """Ask under the campaign's lock."""
+        newest = int(self.viewer_keys.max(initial=0))
+        return self.campaign.viewers.filter(pk__lte=newest).count() < len(self.viewer_keys)
+
 
 def take_snapshot(campaign_id: int) -> Snapshot:
     with _unchanging_database():

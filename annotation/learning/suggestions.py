@@ -69,7 +69,9 @@ def learned_tags(stored: Suggester, video_pk: int) -> tuple[list[int], int]:
 
 def embed_vocabulary(tags: list[tuple[int, str]], previous: Suggester | None) -> tuple[Arrays, int]:
     """Vectors for the tags that had one and for a slice of the others, and how many are left. Loads torch."""
-    old = read_arrays(previous.file) if previous else {"names": np.zeros(0, np.int64), "vectors": np.zeros(0)}
+    old: Arrays = (
+        read_arrays(previous.file) if previous else {"names": np.zeros(0, np.int64), "vectors": np.zeros(0)}
+    )
     names = np.array([fields.stable_key(name) for _, name in tags], np.int64)
     found = rows_of(old["names"], names)
     known, missing = np.flatnonzero(found >= 0), np.flatnonzero(found < 0)

@@ -65,8 +65,8 @@ def supervise(port: int, on_ready: Callable[[], None]) -> None:
         _stop(list(children.values()))
 
 
-def exit_with_supervisor() -> None:
-    """In a child: the pipe on standard input closes even if the supervisor is killed outright."""
+def exit_with_supervisor() -> bool:
+    """Returns whether there is one. Its pipe on standard input closes even if it is killed outright."""
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -74,8 +74,9 @@ def exit_with_supervisor() -> None:
         time.sleep(STOP_SECONDS)
         os._exit(1)
 
-    if os.environ.pop(SUPERVISED, None):
+    if supervised := bool(os.environ.pop(SUPERVISED, None)):
         threading.Thread(target=watch, daemon=True).start()
+    return supervised
 
 
 def _start(command: tuple[str, ...]) -> subprocess.Popen[bytes]:

@@ -7,9 +7,9 @@ MONEY_PLACES = 4
 SMALLEST_PRICE = Decimal(1).scaleb(-MONEY_PLACES)
 
 
-def money_field(*args: Any, **options: Any) -> Any:
+def money_field(label: str | None = None, **options: Any) -> Any:
     # Fifteen digits is what SQLite gives back exactly.
-    return models.DecimalField(*args, max_digits=15, decimal_places=MONEY_PLACES, **options)
+    return models.DecimalField(label, max_digits=15, decimal_places=MONEY_PLACES, **options)
 
 
 def format_money(amount: Decimal | float, currency: str = "") -> str:

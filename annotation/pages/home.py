@@ -18,11 +18,12 @@ START_PAGES = {
 
 
 def campaigns(request: HttpRequest) -> HttpResponse:
-    memberships = Member.objects.filter(user_id=request.user.pk).select_related("campaign")
+    user = cast(User, request.user)
+    memberships = Member.objects.filter(user=user).select_related("campaign")
     ordered = sorted(memberships, key=lambda m: (m.campaign.archived, m.campaign.name))
     if len(ordered) == 1 and "all" not in request.GET:
         return redirect("campaign", ordered[0].campaign.slug)
-    may_create = may_create_campaigns(cast(User, request.user))
+    may_create = may_create_campaigns(user)
     return render(request, "home.html", {"memberships": ordered, "may_create": may_create})
 
 

@@ -21,7 +21,7 @@ def require_member(
     """The one role check. Outsiders cannot tell a campaign from one that does not exist."""
     where = {f"campaign__{name}": value for name, value in campaign.items()}
     try:
-        member = Member.objects.select_related("campaign").get(user_id=user.pk, **where)
+        member = Member.objects.select_related("campaign").get(user_id=user.pk or 0, **where)
     except Member.DoesNotExist:
         raise Missing("There is no such campaign, or you are not a member of it.") from None
     if not member.has_any(*roles):

@@ -1,14 +1,21 @@
-from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
 
 
-def jobs_of(campaign: Campaign, state: str = "") -> QuerySet[Job]:
-    """Each says whether it `can_retry`: it failed, and nothing has taken up its work since."""
+def retryable(campaign: Campaign) -> QuerySet[Job]:
+    """Jobs that failed, and whose work nothing has taken up since."""
     later = Job.objects.filter(
         campaign=campaign, kind=OuterRef("kind"), key=OuterRef("key"), pk__gt=OuterRef("pk")
     )
-    can_retry = Case(When(state=Job.State.FAILED, then=~Exists(later)), default=False)
+    return Job.objects.filter(~Exists(later), campaign=campaign, state=Job.State.FAILED).defer(
+        "payload", "result"
+    )
+
+
+def jobs_of(campaign: Campaign, state: str = "") -> QuerySet[Job]:
+    """Each says whether it `can_retry`."""
+    can_retry = Exists(retryable(campaign).filter(pk=OuterRef("pk")))
     jobs = Job.objects.filter(campaign=campaign).annotate(can_retry=can_retry).defer("payload", "result")
     return jobs.filter(state=state) if state else jobs

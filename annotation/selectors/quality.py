@@ -76,7 +76,8 @@ def gold_videos(campaign: Campaign) -> QuerySet[Video]:
 
 def quality(campaign: Campaign) -> Quality:
     pairs = agreement.overlap_pairs(campaign)
-    by_video, by_annotator = defaultdict(list), defaultdict(list)
+    by_video: dict[int, list[float]] = defaultdict(list)
+    by_annotator: dict[int, list[float]] = defaultdict(list)
     for video, one, other, similarity in pairs:
         for figures in by_video[video], by_annotator[one], by_annotator[other]:
             figures.append(similarity)
@@ -98,8 +99,8 @@ def _annotators(campaign: Campaign, similarities: dict[int, list[float]]) -> lis
         annotations=Count("pk"), mean_seconds=Avg("seconds"), **verdicts
     )
     by_user = {row["annotator"]: row for row in work}
-    origins = AnnotationTag.objects.filter(annotation__campaign=campaign)
-    origins = origins.values_list("annotation__annotator", "suggested").annotate(count=Count("*"))
+    given = AnnotationTag.objects.filter(annotation__campaign=campaign)
+    origins = given.values_list("annotation__annotator", "suggested").annotate(count=Count("*"))
     tags = Counter({(user, suggested): count for user, suggested, count in origins})
     gold = agreement.gold_scores(campaign, agreement.gold_annotations(campaign))
     return [

@@ -4,6 +4,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -47,5 +48,5 @@ def forget_this_host() -> None:
     Heartbeat.objects.filter(host=socket.gethostname()).exclude(process=Heartbeat.BACKUP).delete()
 
 
-def _identity(process: str) -> dict[str, str | int]:
+def _identity(process: str) -> dict[str, Any]:
     return {"process": process, "host": socket.gethostname(), "pid": os.getpid()}

@@ -14,7 +14,7 @@ from annotation.selectors.prices import price_of_video
 
 
 def rerank(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
-    """Follow a change of rates, lengths or frequencies. Videos no round has scored get the mean inconsistency."""
+    """Follow a change of rates, lengths or frequencies. Unscored videos get the mean inconsistency."""
     price = price_of_video(campaign)
     worth = Case(
         When(inconsistency=None, then=F("frequency") * Value(float(campaign.mean_inconsistency))),

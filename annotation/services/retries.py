@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from annotation.errors import Conflict, Missing
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
-from annotation.selectors.jobs import jobs_of
+from annotation.selectors.jobs import retryable
 from annotation.services import audit, jobs
 from annotation.services.job_kinds import JOB_KINDS
 from annotation.services.locking import locked
@@ -14,7 +14,7 @@ def retry(campaign: Campaign, job_id: int, actor: User | None) -> Job:
     with locked(campaign.pk) as campaign:
         if (failed := campaign.jobs.filter(pk=job_id).first()) is None:
             raise Missing("This campaign has no such job.")
-        if not jobs_of(campaign).filter(pk=job_id, can_retry=True).exists():
+        if not retryable(campaign).filter(pk=job_id).exists():
             raise Conflict(
                 "This job has not failed, or a later one has taken up its work.", code="not_failed"
             )

@@ -103,8 +103,7 @@ def forget_viewer(campaign: Campaign) -> None:
 
 def _publish(run: Run, draft: Round, scores: training.Scores, snapshot: Snapshot, started: float) -> bool:
     with queue.staged_scores(scores.rows()), run.commit() as campaign:
-        viewers = snapshot.viewer_keys
-        if campaign.viewers.filter(pk__lte=viewers[-1]).count() == len(viewers):
+        if not snapshot.holds_erased_viewer():
             queue.publish_scores(campaign, scores.mean_inconsistency)
             draft.seconds, draft.finished_at = time.monotonic() - started, timezone.now()
             draft.save()

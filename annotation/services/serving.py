@@ -4,6 +4,7 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from annotation import storage
@@ -15,6 +16,7 @@ from annotation.services.job_runner import Run, work
 
 # A request may still be reading the one before the newest.
 KEPT_VERSIONS = 2
+HOLDS_ERASED_VIEWER = "erased"
 SHORTEST_REST = timedelta(seconds=10)
 REST_AFTER_FAILURE = timedelta(minutes=15)
 # With a live log the data never stands still; training then takes a tenth of a worker's time at most.
@@ -22,7 +24,7 @@ REST_FACTOR = 9
 
 
 def run_job(run: Run) -> dict[str, Any] | None:
-    # Imported late, as the sweeper and the commands that ask for this job need no SciPy.
+    # Imported late, as the commands that ask for this job need no SciPy.
     from annotation.learning import serving_model
     from annotation.learning.serving_inputs import ServingInputs
     from annotation.learning.snapshot import take_snapshot
@@ -47,7 +49,10 @@ def run_job(run: Run) -> dict[str, Any] | None:
             model.version, model.seconds = last.version + 1 if last else 1, time.monotonic() - started
             model.created_at = timezone.now()
             model.save()
-            old = campaign.serving_models.filter(version__lte=model.version - KEPT_VERSIONS)
+            if inputs.snapshot.holds_erased_viewer():
+                forget_viewer(campaign)
+            unwanted = Q(version__lte=model.version - KEPT_VERSIONS) | Q(data_version=HOLDS_ERASED_VIEWER)
+            old = campaign.serving_models.filter(unwanted).exclude(pk=model.pk)
             unused = list(old.values_list("file", flat=True))
             old.delete()
     except Exception:
@@ -73,6 +78,12 @@ def refresh_if_due(campaign: Campaign) -> None:
         least = REST_AFTER_FAILURE if last.state == Job.State.FAILED else SHORTEST_REST
         if timezone.now() < last.finished_at + max(least, REST_FACTOR * (last.finished_at - last.started_at)):
             return
+    jobs.enqueue(campaign, "serving")
+
+
+def forget_viewer(campaign: Campaign) -> None:
+    """Under the lock. Recommendations go on, so these models are deleted when the next one is stored."""
+    campaign.serving_models.update(data_version=HOLDS_ERASED_VIEWER)
     jobs.enqueue(campaign, "serving")
 
 

@@ -12,7 +12,7 @@ from annotation import storage
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job, Lane
 from annotation.models.operations import Heartbeat, PostponedDeletion
-from annotation.services import batches, claims, job_runner, jobs, media, serving, webhooks
+from annotation.services import batches, claims, job_runner, jobs, media, serving, suggestions, webhooks
 from annotation.services.locking import locked
 
 KEEP_DONE_JOBS = timedelta(days=14)
@@ -36,6 +36,7 @@ def sweep() -> None:
             claims.expire_overdue(campaign)
             batches.start_round_if_due(campaign)
             serving.refresh_if_due(campaign)
+            suggestions.start_zero_shot_if_due(campaign)
             webhooks.announce_news(campaign)
     media.sweep()
     for lane in set(job_runner.due_jobs().values_list("lane", flat=True)):

@@ -32,4 +32,4 @@ def encoding_of(path: Path) -> str:
 
 
 def decode(path: Path, raw: IO[bytes], encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(_unpacked(path, raw), encoding, newline="")  # type: ignore[type-var]
+    return io.TextIOWrapper(_unpacked(path, raw), encoding, newline="")  # type: ignore[arg-type]

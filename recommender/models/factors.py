@@ -40,8 +40,8 @@ class Factors:
     def new_viewer(self, profile_columns: Indices, videos: Indices, watched: Mask) -> Floats:
         """A vector from a viewer's one-hot profile columns and records, either of which may be empty."""
         prior = self.viewer_base + self.profile_map[profile_columns].sum(axis=0)
+        start = logits(prior, self.videos[videos])
         seen = self.videos[videos].astype(np.float64)
-        start = logits(prior, seen)
         seen[:, 0] = 1
         seen *= np.sqrt(self.viewer_spread)
         offset = np.zeros(len(prior))

@@ -23,8 +23,8 @@ RULES = {
     "annotator reviewer analyst service": "GET:api:campaign",
     "annotator": """
         workbench history history-annotation api:claims api:my-skips api:my-workbench api:my-annotations
-        api:my-annotation api:claim-annotation api:claim-renewal api:claim-release api:claim-skip api:claim-flag
-        api:claim-suggestions
+        api:my-annotation api:claim-annotation api:claim-renewal api:claim-release api:claim-skip
+        api:claim-flag api:claim-suggestions
     """,
     "annotator reviewer": "api:vocabulary",
     "reviewer": "review review-next review-annotation api:annotations api:annotation api:annotation-review",
@@ -43,12 +43,12 @@ RULES = {
         vocabulary vocabulary-tag quality api:campaign api:campaign-deletion api:settings api:checklist
         api:viewer-erasures api:budget api:top-ups api:budget-preview api:tagging-time api:catalogue
         api:catalogue-video api:video-deletions api:open-claims api:open-claim api:ledger api:payouts
-        api:payout-file api:members api:member api:member-password-reset api:service-token api:service-accounts
-        api:invitations api:invitation api:jobs api:job api:job-retry api:retrain api:active-round
-        api:evaluation-sets api:log api:uploads api:upload api:imports api:import api:media api:media-failures
-        api:media-retry api:webhooks api:webhook api:webhook-test api:vocabulary-imports api:tags api:tag
-        api:tag-merge api:tag-aliases api:annotation-payment api:annotation-reversal api:quality api:flags
-        api:gold api:gold-video
+        api:payout-file api:members api:member api:member-password-reset api:service-token
+        api:service-accounts api:invitations api:invitation api:jobs api:job api:job-retry api:retrain
+        api:active-round api:evaluation-sets api:log api:uploads api:upload api:imports api:import api:media
+        api:media-failures api:media-retry api:webhooks api:webhook api:webhook-test api:vocabulary-imports
+        api:tags api:tag api:tag-merge api:tag-aliases api:annotation-payment api:annotation-reversal
+        api:quality api:flags api:gold api:gold-video
     """,
 }
 ROLES_FOR = {name: {*roles.split(), "admin"} for roles, names in RULES.items() for name in names.split()}

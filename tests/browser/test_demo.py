@@ -10,6 +10,7 @@ from tests.support.browser import sign_in
 from tests.support.servers import descendants, is_running, wait_for
 
 PLAYER = "#stage video:not([hidden])"
+SEEK = "v => new Promise(done => { v.pause(); v.onseeked = () => done(v.currentTime); v.currentTime = 1.5 })"
 
 
 def passwords(site):
@@ -41,8 +42,7 @@ def test_a_batch_tagged_in_the_demo_brings_a_round_a_new_queue_and_a_point(insta
         rounds_before, queue_before, points_before = rounds(), queue(), points.all_inner_texts()
 
         wait_for(lambda: annotator.locator(PLAYER).evaluate("video => video.currentTime") > 0.2, "playing")
-        seek = "v => new Promise(done => { v.pause(); v.onseeked = () => done(v.currentTime); v.currentTime = 1.5 })"
-        assert annotator.locator(PLAYER).evaluate(seek) == pytest.approx(1.5, abs=0.1)
+        assert annotator.locator(PLAYER).evaluate(SEEK) == pytest.approx(1.5, abs=0.1)
         for count in range(10):
             expect(annotator.locator("#own-count")).to_have_text(str(count))
             annotator.get_by_role("combobox", name="Tags").fill(["boat", "red", "forest"][count % 3])

@@ -17,7 +17,7 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def install(requirement, folder):
-    """An environment that borrows this one's dependencies, to spare gigabytes. pip checks that they suffice."""
+    """It borrows this environment's dependencies, to spare gigabytes; pip checks that they suffice."""
     venv.create(folder, symlinks=True)
     packages = next(folder.glob("lib/*/site-packages"))
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))

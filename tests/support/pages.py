@@ -12,7 +12,7 @@ NOT_PAGES = {"sign-out", "healthz", "media-file", "single-sign-on", "oidc_authen
 
 
 def page_paths(admin):
-    """A path for each page, by name, as an admin who has annotated sees it. A page with a new argument fails here."""
+    """Each page's path, by name, for an admin who has annotated. A page with a new argument fails here."""
     campaign = admin.campaign
     annotation = campaign.annotations.filter(annotator=admin.user).latest("pk")
     *_, account, token = passwords.reset_path(admin, admin.user).strip("/").split("/")

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
@@ -24,10 +22,6 @@ class ExportQuerySerializer(serializers.Serializer):
 
 class Export(CampaignView):
     roles = (Role.ANALYST,)
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client may ask for text/csv; only errors are JSON.
-        return super().perform_content_negotiation(request, force=True)
 
     @extend_schema(
         parameters=[ExportQuerySerializer],

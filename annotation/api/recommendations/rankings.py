@@ -75,10 +75,6 @@ class LikelyViewers(RankingView):
 
 
 class RankingFile(RankingView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A client may accept only the file's type, while errors are JSON."""
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(
         operation_id="campaigns_recommendations_file",
         parameters=[

@@ -8,6 +8,7 @@ from django.urls import get_resolver
 
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
+from annotation.services import invitations
 
 
 def _proxy_options() -> dict[str, Any]:
@@ -29,7 +30,9 @@ class Command(TagworthCommand):
     def handle(self, *args: Any, port: int, **options: Any) -> None:
         from annotation.config.wsgi import application
 
-        supervisor.exit_with_supervisor()
+        if not supervisor.exit_with_supervisor():
+            self.stdout.write(invitations.first_account_notice(supervisor.site_url(port)))
+            self.stdout.flush()
         # Import every view now, not during someone's first request.
         get_resolver().reverse_dict  # noqa: B018
         # Uploads are spooled, and the system's temporary folder is often small or in memory.

@@ -7,7 +7,6 @@ from typing import Any
 from celery.exceptions import SecurityWarning, WorkerTerminate
 from celery.signals import setup_logging, worker_ready
 from django.conf import settings
-from kombu.transport import get_transport_cls
 
 from annotation.config.celery import app
 from annotation.management import supervisor
@@ -50,8 +49,10 @@ class Command(TagworthCommand):
         worker_ready.connect(_stop_at_once_on_signals)
         setup_logging.connect(_keep_our_logging)
         if not settings.REDIS_URL:
+            from kombu.transport.sqlalchemy import Transport
+
             # As a transport option it would be passed on to SQLAlchemy, which refuses it.
-            get_transport_cls("sqla").polling_interval = POLL_SECONDS
+            Transport.polling_interval = POLL_SECONDS
         with heartbeats.beating(lane):
             self.consume(lane)
 

@@ -1,6 +1,7 @@
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -26,5 +27,5 @@ class PasswordReset(PasswordResetConfirmView):
 
 @require_safe
 def account(request: HttpRequest) -> HttpResponse:
-    tokens = Token.objects.filter(user_id=request.user.pk).order_by("-pk")
+    tokens = Token.objects.filter(user=cast(User, request.user)).order_by("-pk")
     return render(request, "accounts/account.html", {"tokens": tokens})

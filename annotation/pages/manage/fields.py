@@ -51,7 +51,8 @@ def plain(amount: Decimal | None) -> str:
 
 def _field(campaign: Campaign, name: str) -> Field:
     column: Any = Campaign._meta.get_field(name)
-    value, choices = getattr(campaign, name), []
+    value = getattr(campaign, name)
+    choices: list[tuple[Any, str]] = []
     if name in CHOICES:
         kind = "choice"
         choices = [(key, f"{key}: {EXPLAINED[key]}" if key in EXPLAINED else key) for key in CHOICES[name]]

@@ -1,7 +1,4 @@
-from typing import cast
-
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -39,7 +36,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     except Missing as refusal:
         context = {"heading": "This link no longer works", "detail": refusal.detail}
         return render(request, "error.html", context, status=refusal.status)
-    covered = request.user.is_authenticated and already_covers(cast(User, request.user), invitation)
+    covered = request.user.is_authenticated and already_covers(request.user, invitation)
     return render(
         request, "manage/join.html", {"invitation": invitation, "secret": secret, "covered": covered}
     )

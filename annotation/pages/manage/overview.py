@@ -5,11 +5,10 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign, Role
-from annotation.models.jobs import Job
 from annotation.models.queue import Claim
 from annotation.pages.base import campaign_page
 from annotation.selectors import budget, media, quality
-from annotation.selectors.jobs import jobs_of
+from annotation.selectors.jobs import retryable
 from annotation.selectors.overview import checklist
 from annotation.selectors.queue import queued_videos
 from annotation.services.job_kinds import JOB_KINDS
@@ -25,9 +24,7 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     cap = budget.total_cap(campaign, held)
     steps = checklist(campaign)
     last_round_job = campaign.jobs.filter(kind="round").order_by("-pk").first()
-    failures = jobs_of(campaign, Job.State.FAILED).filter(
-        can_retry=True, finished_at__gt=timezone.now() - RECENT_FAILURES
-    )
+    failures = retryable(campaign).filter(finished_at__gt=timezone.now() - RECENT_FAILURES)
     evaluation = campaign.evaluation_set
     context = {
         "steps": [(step, STEP_PAGES[step.code]) for step in steps],

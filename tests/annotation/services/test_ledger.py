@@ -18,7 +18,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.queue import Claim
 from annotation.models.tags import Annotation
 from annotation.selectors.ledger import entries, payouts
-from annotation.services import annotations, campaigns, catalogue, claims, payments, review
+from annotation.services import annotations, campaigns, catalogue, claims, payments, reviews
 from annotation.services.locking import locked
 from tests.support.factories import make_campaign, make_member, tag_next
 
@@ -114,7 +114,7 @@ class Books:
         catalogue.release(self.campaign, self.chance.choice(self.claims).pk, None)
 
     def reject(self):
-        review.reject(self.any_annotation(), self.admin)
+        reviews.reject(self.any_annotation(), self.admin)
 
     def reverse(self):
         annotation = self.any_annotation()

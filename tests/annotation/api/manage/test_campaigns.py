@@ -125,8 +125,9 @@ def test_an_erased_viewer_is_in_no_table_model_or_cache(world, admin_of):
     campaign, admin = world.campaign, admin_of(world.campaign)
     viewer = EvaluationRecord.objects.first().viewer
     records = viewer.records.count()
-    learned = {*campaign.rounds.values_list("model_file", flat=True), campaign.serving_models.last().file}
-    assert learned <= files_of(campaign)
+    learned = set(campaign.rounds.values_list("model_file", flat=True))
+    served = set(campaign.serving_models.values_list("file", flat=True))
+    assert served and learned | served <= files_of(campaign)
     admin("GET", f"viewers/{viewer.external_id}/recommendations/")
 
     assert admin("POST", "viewer-erasures/", user_id=viewer.external_id) == {"records": records}
@@ -142,8 +143,11 @@ def test_an_erased_viewer_is_in_no_table_model_or_cache(world, admin_of):
         == sum(video.frequency for video in campaign.videos.all())
     )
     admin("POST", "viewer-erasures/", 404, user_id=viewer.external_id)
+    admin("GET", f"viewers/{campaign.viewers.first().external_id}/recommendations/")
 
     job_runner.work()
+
+    assert not served & files_of(campaign)
     assert admin("GET", "jobs/", state="failed")["results"] == []
     assert Campaign.objects.get().active_round.model_file
     admin("GET", f"viewers/{campaign.viewers.first().external_id}/recommendations/")
