@@ -20,6 +20,12 @@ def money(amount: Decimal | float | None, campaign: Campaign) -> str:
 
 
 @register.filter
+def total(amount: Decimal, campaign: Campaign) -> str:
+    """A sum to glance at: "12.705" is too easily read as thousands. The ledger has the exact figure."""
+    return money(round(amount, 2) if amount >= 1 else amount, campaign)
+
+
+@register.filter
 def number(value: float | None, places: int = 0) -> str:
     return UNKNOWN if value is None else f"{value:,.{places}f}"
 

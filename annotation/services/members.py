@@ -20,7 +20,7 @@ def add_roles(campaign: Campaign, user: User, roles: Iterable[str], actor: User 
         if added := sorted(set(roles) - set(member.roles)):
             member.roles = sorted([*member.roles, *added])
             member.save(update_fields=["roles"])
-            audit.record(campaign, actor, "roles_changed", f"Made {user.username} {' and '.join(added)}")
+            audit.record(campaign, actor, "roles_changed", f"Added {user.username} as {' and '.join(added)}")
         return member
 
 

@@ -64,7 +64,7 @@ def add(campaign: Campaign, entries: Sequence[Entry], actor: User | None) -> Add
             tag.blocked = True
         Tag.objects.bulk_update(blocked, ["blocked"], batch_size=500)
         _changed(
-            campaign, actor, f"Added {added.tags:,} tags and {added.aliases:,} aliases to the vocabulary"
+            campaign, actor, f"Added to the vocabulary. Tags: {added.tags:,}; aliases: {added.aliases:,}"
         )
         return added
 

@@ -8,7 +8,8 @@ export function clock(seconds) {
 
 export const count = (number) => number.toLocaleString("en");
 
-export const money = (amount, currency) =>
-  `${Number(amount).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 4 })} ${currency}`.trim();
+/** As the `total` template filter. */
+export const total = (amount, currency) =>
+  `${Number(amount).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: amount >= 1 ? 2 : 4 })} ${currency}`.trim();
 
 export const titleOf = (video) => video.title || video.video_id;

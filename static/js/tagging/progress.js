@@ -1,5 +1,5 @@
 import { element } from "../dom.js";
-import { clock, count, money, titleOf } from "./format.js";
+import { clock, count, titleOf, total } from "./format.js";
 import { request } from "./outbox.js";
 
 const COMING_SHOWN = 4;
@@ -23,7 +23,7 @@ export class Progress {
     part("own-count").textContent = count(state.videos);
     part("own-today").textContent = count(state.videos_today);
     part("own-time").textContent = clock(state.seconds);
-    part("own-earned").textContent = money(state.earned, this.currency);
+    part("own-earned").textContent = total(state.earned, this.currency);
     part("batch-count").textContent = `${count(state.batch_done)} of ${count(state.batch_size)}`;
     Object.assign(part("batch"), { max: state.batch_size, value: state.batch_done });
     this.#coming = state.coming;

@@ -158,7 +158,7 @@ deck.addEventListener("returned", ({ detail: card }) => {
 });
 
 Object.entries({ submit, skip, report, undo, "cancel-edit": cancelEdit }).forEach(([id, act]) => (part(id).onclick = act));
-part("unskip").onclick = () => request("DELETE", page.skipsUrl).then(work, (error) => toast(error.message, "bad"));
+part("unskip").onclick = () => request("DELETE", page.skipsUrl).then(() => work(), (error) => toast(error.message, "bad"));
 part("report-form").onsubmit = ({ target }) => {
   deck.answer("flag", Object.fromEntries(new FormData(target)));
   target.reset();
