@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.servers import NotInstalled
 
 AXE = Path(__file__).parents[1] / "browser/vendor/axe-core/axe.min.js"
+PLAYER = "#stage video:not([hidden])"
 TIMEOUT_MS = 60_000
 
 
@@ -67,7 +68,7 @@ def new_page(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert not faults
+    assert not faults, faults
 
 
 @pytest.fixture
