@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -40,4 +41,4 @@ def test_eight_clients_spend_the_budget_exactly(any_installation):
         "print(campaign.annotations.count(), len(amounts), campaign.queries, sum(amounts), campaign.spent)"
     )
     assert list(map(Decimal, books.split())) == [QUERIES] * 3 + [QUERIES * PRICE] * 2
-    assert site.log.read_text() == ""
+    assert not re.search("ERROR|WARNING|Traceback", site.log.read_text())

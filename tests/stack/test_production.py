@@ -76,7 +76,7 @@ def test_the_loop_runs_on_postgres_redis_and_s3(postgres, tmp_path):
         ).split()[-1]
         webs = [Client(hosts[name].url, token) for name in ("web", "second-web")]
         for name, web in zip(("web", "second-web"), webs, strict=True):
-            web.headers |= FROM_PROXY
+            web.headers.update(FROM_PROXY)
             wait_for(hosts[name].is_ready, "every process")
         for name, service in services.items():
             program, *arguments = (
@@ -110,5 +110,7 @@ def test_the_loop_runs_on_postgres_redis_and_s3(postgres, tmp_path):
 
         plain = webs[0].get("campaigns/", headers={"X-Forwarded-Proto": "http"}, allow_redirects=False)
         assert plain.headers["Location"].startswith(REQUIRED["TAGWORTH_URL"])
-        logged = [json.loads(line) for line in hosts["web"].log.read_text().splitlines()]
+        notice, link, *lines = hosts["web"].log.read_text().splitlines()
+        assert "first account" in notice and f"{REQUIRED['TAGWORTH_URL']}/join/" in link
+        logged = list(map(json.loads, lines))
         assert any(line.get("view") == "api:claims" and line["status"] == 201 for line in logged)
