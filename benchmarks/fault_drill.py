@@ -188,12 +188,12 @@ class Drill:
 
     def caught_up(self):
         """The budget is spent, a round has seen all of it, and every video is playable."""
-        spent = self.read("budget/")
+        paid = self.read("budget/")["paid"]
         rounds = self.read("rounds/?limit=1000")["results"]
         return (
-            Decimal(spent["spent"]) == self.budget
+            Decimal(paid["money"]) == self.budget
             and rounds
-            and spent["queries"] - rounds[-1]["queries"] == 0
+            and rounds[-1]["queries"] == paid["queries"]
             and self.read("media/")["playable"] == self.transcodes
         )
 

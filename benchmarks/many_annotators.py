@@ -62,7 +62,7 @@ def main():
             ]
             report = {
                 "statuses": Counter(status for _, status, _ in log),
-                "queries": admin.get("campaigns/crowd/budget/").json()["queries"],
+                "queries": admin.get("campaigns/crowd/budget/").json()["paid"]["queries"],
                 "rounds": len(admin.results("campaigns/crowd/rounds/")),
                 "server_log_lines": len(site.log.read_text().splitlines()),
             }
