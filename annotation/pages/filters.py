@@ -1,6 +1,6 @@
 """Available in every template."""
 
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from django import template
 from django.templatetags.static import static
@@ -22,7 +22,9 @@ def money(amount: Decimal | float | None, campaign: Campaign) -> str:
 @register.filter
 def total(amount: Decimal, campaign: Campaign) -> str:
     """A sum to glance at: "12.705" is too easily read as thousands. The ledger has the exact figure."""
-    return money(round(amount, 2) if amount >= 1 else amount, campaign)
+    return money(
+        Decimal(amount).quantize(Decimal("0.01"), ROUND_HALF_UP) if amount >= 1 else amount, campaign
+    )
 
 
 @register.filter

@@ -21,6 +21,10 @@ document.addEventListener("input", ({ target }) => target.form?.querySelector("[
 for (const form of document.querySelectorAll("[data-only-changes]")) {
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
   const saved = new Map([...form.querySelectorAll("[name]")].map((field) => [field, valueOf(field)]));
+  form.addEventListener("api:done", () => saved.clear());
+  addEventListener("beforeunload", (event) => {
+    if ([...saved].some(([field, value]) => valueOf(field) !== value)) event.preventDefault();
+  });
   form.addEventListener("submit", () => {
     for (const [field, value] of saved) field.disabled = valueOf(field) === value;
     setTimeout(() => saved.forEach((_, field) => (field.disabled = false)));

@@ -19,6 +19,9 @@ document.addEventListener("click", ({ target }) => {
   if ("close" in button.dataset) button.closest("dialog").close();
 });
 
+const [menu, current] = [".menu nav", ".menu [aria-current]"].map((selector) => document.querySelector(selector));
+if (current?.getBoundingClientRect().bottom > menu?.getBoundingClientRect().bottom) menu.scrollTop = menu.scrollHeight;
+
 /** Elements with an id and data-live follow the server's page, except while they are being used. */
 async function refreshLiveRegions() {
   const regions = document.querySelectorAll("[data-live]");
