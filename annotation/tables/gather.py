@@ -22,7 +22,10 @@ from annotation.tables.survey import Finding, Survey, survey
 MAX_TAG_LENGTH = 100
 NO_TAGS = ["", "(no genres listed)"]
 MAX_PROFILE_VALUE_LENGTH = 10_000
-UNKNOWN_VIDEO = "is not a known video; add it to the videos table, or choose --unknown-videos skip or add"
+UNKNOWN_VIDEO = (
+    "is not a known video; add it to the videos table, "
+    "or choose to skip or add such videos, in the preview or with --unknown-videos"
+)
 
 
 @dataclass

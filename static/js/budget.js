@@ -1,6 +1,7 @@
 /* Shows what the rest of the budget would buy before a change is saved. */
 import { api } from "./api.js";
 import { element, toast } from "./dom.js";
+import { count, total } from "./format.js";
 import { formValues } from "./forms.js";
 
 const TYPING_PAUSE_MS = 500;
@@ -11,12 +12,9 @@ const output = document.getElementById("preview");
 let timer;
 let latest = 0;
 
-const count = (number) => number.toLocaleString("en");
-
 function describe({ videos, cost, waiting }) {
-  const amount = Number(cost).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 4 });
   const share = videos === waiting ? `all ${count(waiting)}` : `${count(videos)} of the ${count(waiting)}`;
-  return `${share} untagged videos, for ${amount} ${form.elements.currency.value}`.trim();
+  return `${share} untagged videos, for ${total(cost, form.elements.currency.value)}`;
 }
 
 async function sentence() {

@@ -134,7 +134,7 @@ def replayed_strategies(campaign: Campaign, replayed: StrategyComparison) -> Cha
     ]
     axis = _money_axis("Cost", campaign) if replayed.cost_aware else Axis("Tagged videos")
     note = (
-        "Each starts with no tags and ends with all of them, so the curves meet at both ends."
+        "Each starts with no tags and ends with all of them, so the curves differ most in between."
         if series
         else ""
     )

@@ -1,5 +1,5 @@
 import { element } from "../dom.js";
-import { clock, titleOf } from "./format.js";
+import { clock, titleOf } from "../format.js";
 
 const SPEEDS = [0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 4];
 const part = (id) => document.getElementById(id);

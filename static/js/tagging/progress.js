@@ -1,5 +1,5 @@
 import { element } from "../dom.js";
-import { clock, count, titleOf, total } from "./format.js";
+import { clock, count, titleOf, total } from "../format.js";
 import { request } from "./outbox.js";
 
 const COMING_SHOWN = 4;

@@ -1,6 +1,6 @@
 import { api, csrfToken } from "../api.js";
 import { element } from "../dom.js";
-import { count } from "./format.js";
+import { count } from "../format.js";
 import { Vocabulary } from "./vocabulary.js";
 
 document.querySelector("#add-tags form")?.addEventListener("submit", async (event) => {

@@ -1,6 +1,6 @@
 import { toast } from "../dom.js";
 import { Deck } from "./deck.js";
-import { titleOf } from "./format.js";
+import { titleOf } from "../format.js";
 import { bindKeys } from "./keys.js";
 import { request } from "./outbox.js";
 import { Player } from "./player.js";
