@@ -208,7 +208,10 @@ class Drill:
                     struck[fault.__name__] += 1
                     wait_for(self.caught_up, f"the stack to recover from {fault.__name__}")
             except BaseException:
-                print(self.site.log.read_text()[-6000:], self.read("jobs/?limit=8"), file=sys.stderr)
+                state = [self.read(path) for path in ("budget/", "media/")] + self.read("jobs/?limit=8")[
+                    "results"
+                ]
+                print(self.site.log.read_text()[-6000:], *state, sep="\n", file=sys.stderr)
                 raise
             finally:
                 stop.set()

@@ -115,7 +115,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = setting("REDIS_URL", "")
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {}
+# A worker whose acknowledgement Redis missed would wait for ever with its one slot taken. Nudges need none.
+_redis_options = {"socket_connect_timeout": 2, "max_retries": 0, "ack_emulation": False}
+CELERY_BROKER_TRANSPORT_OPTIONS = _redis_options if REDIS_URL else {}
 JOB_LEASE_SECONDS = setting("TAGWORTH_JOB_LEASE", 30)
 SWEEP_SECONDS = JOB_LEASE_SECONDS / 6
 
