@@ -19,7 +19,7 @@ def tags_with_use(campaign: Campaign, search: str = "") -> QuerySet[Tag]:
 def type_ahead(campaign: Campaign) -> dict[str, object]:
     """All that a tag box needs, so that typing never waits for the server."""
     tags = list(tags_with_use(campaign).order_by("-videos", "key").values_list("name", "blocked"))
-    aliases = campaign.tags.exclude(alias_of=None).values("name", "alias_of__name")
+    aliases = campaign.tags.exclude(alias_of=None).order_by("pk").values("name", "alias_of__name")
     return {
         "closed": campaign.closed_vocabulary,
         "tags": [name for name, blocked in tags if not blocked],
