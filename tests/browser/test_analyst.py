@@ -74,7 +74,7 @@ def test_the_analysts_pages_are_accessible(page_of, scheme):
             page.get_by_role("button", name="Table of").first.click()
         assert_accessible(page)
     page.get_by_label("Target AUC").fill("0.8")
-    page.get_by_role("button", name="Forecast", exact=True).first.click()
+    page.get_by_label("Target AUC").press("Enter")
     expect(page.get_by_text("An AUC of 0.8 should take about")).to_be_visible()
 
 

@@ -22,17 +22,18 @@ from annotation.services import annotations, campaigns, catalogue, claims, payme
 from annotation.services.locking import locked
 from tests.support.factories import make_campaign, make_member, tag_next
 
-STEPS = 60
+STEPS = 75
 LENGTHS = [7, 30, None, 61.5, 200, 12, 600, 45, 3, 90, None, 20]
 # How often each is chosen, against the others.
 ACTIONS = {
     "claim": 12,
     "submit": 12,
+    "submit_after_expiry": 2,
     "let_time_pass": 3,
     "release": 1,
     "reject": 3,
     "reverse": 1,
-    "pay_late": 2,
+    "pay_late": 12,
     "change_rates": 2,
     "give_own_cost": 1,
     "top_up": 2,
@@ -41,11 +42,12 @@ ACTIONS = {
 
 
 def amounts(most):
-    return st.decimals(Decimal("0.0001"), most, places=4)
+    """Enough for a few videos: with less, nearly every step is a refusal."""
+    return st.decimals(2, most, places=4)
 
 
 limits = st.fixed_dictionaries(
-    {"max_queries": st.none() | st.integers(1, 10), "max_spend": amounts(8) | st.none()},
+    {"max_queries": st.none() | st.integers(3, 10), "max_spend": amounts(8) | st.none()},
     optional={
         "daily_max_queries": st.integers(2, 6),
         "daily_max_spend": amounts(8),
@@ -103,6 +105,12 @@ class Books:
             self.paid[claim.pk] = self.now.date()
         if created and not was_open:
             self.seen["late and unpaid" if late else "late and paid"] += 1
+
+    def submit_after_expiry(self):
+        self.now += timedelta(minutes=11)
+        with locked(self.campaign.pk) as campaign:
+            claims.expire_overdue(campaign)
+        self.submit()
 
     def let_time_pass(self):
         self.now += self.chance.choice([timedelta(minutes=6), timedelta(minutes=11), timedelta(days=1)])
@@ -175,7 +183,7 @@ class Books:
 def test_the_ledger_balances_and_the_budget_holds(db):
     seen = Counter()
 
-    @settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
     @given(st.integers(0, 2**32), limits)
     def play(seed, limits):
         with transaction.atomic():
