@@ -29,7 +29,7 @@ def load_pretrained(load: Callable[..., Loaded], name: str, **options: Any) -> L
         try:
             # The cache first, so that a worker with no network starts without waiting for one.
             return load(name, local_files_only=True, **options)
-        except OSError:
+        except (OSError, ValueError):  # the latter for a tokenizer, where only its model is cached
             return load(name, **options)
     except Exception as error:  # the hub, its HTTP client and the file readers share no base class
         cause = str(error).strip().partition("\n")[0]
