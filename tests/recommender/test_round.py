@@ -29,8 +29,9 @@ def test_a_saved_model_predicts_and_assesses_as_before(data, name):
 
     assert restored.name == name
     assert np.array_equal(restored.predict(data, *pairs), outcome.model.predict(data, *pairs))
-    assert np.array_equal(
-        restored.assess(data).inconsistency, outcome.assessment.inconsistency, equal_nan=True
+    # The default model keeps its videos' offsets in half precision, and settles them again.
+    assert restored.assess(data).inconsistency == pytest.approx(
+        outcome.assessment.inconsistency, abs=0.02, nan_ok=True
     )
 
 

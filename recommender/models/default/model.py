@@ -1,4 +1,4 @@
-"""The default model, as rounds and serving see it."""
+"""The default model, as rounds see it."""
 
 import weakref
 from collections.abc import Mapping
@@ -15,7 +15,6 @@ from recommender.models.default.assessment import assess
 from recommender.models.default.fit import WIDTH, Fit, sureness
 from recommender.models.default.matrices import array, tensor
 from recommender.models.default.state import CHUNK, State
-from recommender.models.factors import Factors
 
 FEWEST_COLD_SWEEPS, MOST_COLD_SWEEPS = 10, 30
 RECORDS_PER_SWEEP = 200
@@ -76,32 +75,6 @@ class DefaultModel:
             return assess(self._folded(data), data)
         chance = np.where(data.frequency > 0, 0.5, np.nan).astype(np.float32)
         return Assessment(inconsistency=chance, uncertainty=2 * chance, v2t_error=None)
-
-    def factors(self, data: Dataset) -> Factors:
-        """Vectors for serving. Records and tags that training did not have are folded in."""
-        state = self._state
-        contents, viewers = state.contents(data, np.arange(data.video_count)), state.viewers(data)
-        videos = contents.copy()
-        if self._trained and len(data.records):
-            fit = self._folded(data)
-            videos[fit.rows, :WIDTH], viewers[:, :WIDTH] = (
-                array(fit.videos.vectors),
-                array(fit.viewers.vectors),
-            )
-        constant = np.arange(1)
-        video_base = state.weights("video", "constant", constant)[0]
-        for vectors in (contents, videos, video_base):
-            vectors[..., 0] += state.intercept
-        return Factors(
-            viewers=viewers,
-            videos=videos,
-            contents=contents,
-            video_base=video_base,
-            visual_map=state.visual_weights(data.visual.shape[1]),
-            viewer_base=state.weights("viewer", "constant", constant)[0],
-            profile_map=state.weights("viewer", "profiles", np.arange(data.profiles.shape[1])),
-            viewer_spread=state.viewer_spread,
-        )
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {name: np.ascontiguousarray(values) for name, values in self._state.arrays.items()}

@@ -105,12 +105,6 @@ class State:
         """A view's weights for the columns with these keys: zero for one that training never saw."""
         return self._known(f"{side}.{view}", "weights", keys, np.zeros((len(keys), self.width), np.float32))
 
-    def visual_weights(self, width: int) -> Floats:
-        """All that the visual view says of an untagged video: directly, and through the V2T mapping."""
-        return self.weights("video", "visual", np.arange(width)) + self.weights(
-            "video", "mapping", np.arange(width)
-        )
-
     def contents(self, data: Dataset, videos: Indices) -> Floats:
         """The videos' vectors without their own offsets."""
         contents, tagged = np.empty((len(videos), self.width), np.float32), data.tagged

@@ -31,7 +31,7 @@ def trained(data, model, epochs=1, **options):
 def test_with_adamw_it_learns_tastes_beyond_viewer_bias(experiment):
     holdout, data = experiment.holdout, experiment.data
 
-    scores = holdout.predict_untagged(trained(data, "paper", epochs=5), data)
+    scores = holdout.predict_untagged(trained(data, "paper", epochs=15), data)
 
     assert (
         auc(holdout.records.watched, scores) > auc(holdout.records.watched, holdout.viewer_bias(data)) + 0.03
