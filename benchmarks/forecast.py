@@ -4,18 +4,13 @@ Each split is simulated once. The forecast sees only evaluation videos, drawn fr
 in proportion to their records and weighted, as a campaign draws them.
 """
 
-import argparse
-import os
-from pathlib import Path
-
-import django
 import numpy as np
 
+from benchmarks import learning_curves as shared
 from recommender.bootstrap import estimate_auc
 from recommender.forecast import Point, forecast
 from recommender.metrics import auc
 from recommender.sampling import draw_in_proportion
-from recommender.simulation import Plan, play
 
 # The last round that the forecast sees, and the round that it forecasts. Round 0 has the initial tags.
 HORIZONS = {"rounds 0-4 to round 8": (4, 8), "the first four points to the eighth": (3, 7)}
@@ -76,31 +71,17 @@ def report(runs, size, draws):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="in the folder format, with tags and splits")
-    parser.add_argument("--splits", type=int, nargs="+", default=range(5))
+    parser = shared.parser_for(__doc__, splits=[0, 1, 2, 3, 4], with_peer=False)
     parser.add_argument("--evaluation-size", type=int, default=200)
     parser.add_argument(
         "--draws", type=int, default=10, help="of the evaluation videos; the first is the result"
     )
     args = parser.parse_args()
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
-    from annotation.learning.simulation import Settings, corpus_of
-    from annotation.tables.folder import read_folder
-
-    folder = read_folder(args.folder)
-    corpus, runs = corpus_of(folder, Settings()), {}
-    for split in args.splits:
-        experiment = corpus.experiment(folder.split(split), split)
-        steps = [(step.tagged, step.predictions) for step in play(experiment, Plan(seed=split))]
-        runs[split] = experiment.holdout.records, steps
-        print(
-            f"Split {split}: AUC",
-            *(f"{auc(runs[split][0].watched, scores):.4f}" for _, scores in steps),
-            flush=True,
-        )
+    corpus, roles = shared.load(args.folder, args.splits)
+    runs = {
+        split: (experiment.holdout.records, [(step.tagged, step.predictions) for step in steps])
+        for split, (experiment, steps) in zip(roles, shared.runs(corpus, roles), strict=True)
+    }
     report(runs, args.evaluation_size, args.draws)
 
 

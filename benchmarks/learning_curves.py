@@ -1,47 +1,61 @@
 """What the benchmarks of recommendation quality share: our learning curves, and the peer's."""
 
 import argparse
+import os
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+import django
 import numpy as np
 
-from annotation.learning.simulation import Settings, corpus_of
-from annotation.tables.folder import read_folder
 from recommender.dataset import no_columns
 from recommender.round import Method
-from recommender.simulation import Plan, play
+from recommender.simulation import Plan, play, seed_of_run
 
 BATCH = 100
 TAGGED = (400, 900)
 
 
-def parser_for(description, splits):
+def parser_for(description, splits, with_peer=True):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("folder", type=Path, help="in the folder format, with splits.csv")
-    parser.add_argument("--peer", type=Path, required=True, help="the path of lightfm_peer.py")
-    parser.add_argument("--peer-python", default=sys.executable, help="an interpreter that has LightFM")
+    if with_peer:
+        parser.add_argument("--peer", type=Path, required=True, help="the path of lightfm_peer.py")
+        parser.add_argument("--peer-python", default=sys.executable, help="an interpreter that has LightFM")
     parser.add_argument("--splits", type=int, nargs="+", default=splits)
     return parser
 
 
-def load(args):
+def read(path):
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    django.setup()
+    from annotation.tables.folder import read_folder
+
+    return read_folder(path)
+
+
+def load(path, splits=(), **settings):
     """The corpus as `simulate` builds it, and each video's role in each split."""
-    folder = read_folder(args.folder)
-    return corpus_of(folder, Settings()), {split: folder.split(split) for split in args.splits}
+    folder = read(path)
+    from annotation.learning.simulation import Settings, corpus_of
+
+    return corpus_of(folder, Settings(**settings)), {split: folder.split(split) for split in splits}
 
 
-def curves(corpus, roles, strategy="mval", rounds=8, costs=None, per_cost=False):
-    """AUC and cost, each as splits x rounds. Seeds are those of `simulate`."""
-    runs = []
+def runs(corpus, roles, model="default", strategy="mval", rounds=8, costs=None, per_cost=False):
+    """Each split's experiment and its steps. Seeds are those of `simulate`."""
     for split, role in roles.items():
-        seed = Settings().seed_for(split, 0)
-        plan = Plan(Method(strategy=strategy), rounds, BATCH, per_cost, seed=seed)
-        steps = play(corpus.experiment(role, seed, costs), plan)
-        runs.append([(step.quality.auc, step.cost) for step in steps])
-    return np.moveaxis(np.array(runs), 2, 0)
+        seed = seed_of_run(0, split, 0)
+        experiment = corpus.experiment(role, seed, costs)
+        yield experiment, play(experiment, Plan(Method(model, strategy), rounds, BATCH, per_cost, seed=seed))
+
+
+def curves(corpus, roles, **plan):
+    """AUC and cost, each as splits x rounds."""
+    points = [[(step.quality.auc, step.cost) for step in steps] for _, steps in runs(corpus, roles, **plan)]
+    return np.moveaxis(np.array(points), 2, 0)
 
 
 def at_tagged(aucs):

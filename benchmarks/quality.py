@@ -23,7 +23,7 @@ def compare_strategies(corpus, roles, lengths):
     best, costs = curves(corpus, roles, costs=lengths)
     print_row("mval", *at_tagged(best), area(best).mean(), "")
     for strategy in ("frequency", "random"):
-        aucs, _ = curves(corpus, roles, strategy)
+        aucs, _ = curves(corpus, roles, strategy=strategy)
         leads = " ".join(f"{lead:+.4f}" for lead in area(best) - area(aucs))
         print_row(strategy, *at_tagged(aucs), area(aucs).mean(), leads)
     return best, costs
@@ -42,7 +42,7 @@ def compare_costs(corpus, roles, lengths, plain_aucs, plain_costs):
 
 def main():
     args = shared.parser_for(__doc__, splits=[0, 1, 2, 3, 4]).parse_args()
-    corpus, roles = shared.load(args)
+    corpus, roles = shared.load(args.folder, args.splits)
     lengths = np.exp(np.random.default_rng(0).uniform(np.log(10), np.log(1000), corpus.catalogue.video_count))
     aucs, costs = compare_strategies(corpus, roles, lengths)
     compare_costs(corpus, roles, lengths, aucs, costs)
@@ -56,6 +56,7 @@ def main():
     }.items():
         print_row(f"default, {name}", *at_tagged(curves(reduced, roles)[0]))
     print_row("LightFM, tags alone", *shared.peer(args, args.folder))
+    print_row("paper, AdamW", *at_tagged(curves(corpus, roles, model="paper")[0]))
 
 
 if __name__ == "__main__":

@@ -11,8 +11,6 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from annotation.learning.simulation import Settings, corpus_of
-from annotation.tables.folder import read_folder
 from benchmarks import learning_curves as shared
 from benchmarks.learning_curves import TAGGED, at_tagged, changed, curves
 from recommender.dataset import Records
@@ -58,7 +56,7 @@ CASES = {
 
 def generated(scratch):
     write_folder(generate(Shape(videos=4000, viewers=1500, records=60_000, visual_width=128)), scratch)
-    return corpus_of(read_folder(scratch), Settings(text_encoder="hashed"))
+    return shared.load(scratch, text_encoder="hashed")[0]
 
 
 def movielens(folder):
@@ -107,7 +105,7 @@ def main():
     parser = shared.parser_for(__doc__, splits=[0, 1, 2])
     parser.add_argument("--movielens", type=Path, help="the folder of ml-latest-small")
     args = parser.parse_args()
-    corpus, roles = shared.load(args)
+    corpus, roles = shared.load(args.folder, args.splits)
     learners = ("default", "without titles", "LightFM")
     shared.print_header("data", *(f"{learner} at {count}" for count in TAGGED for learner in learners))
     for name, change in CASES.items():

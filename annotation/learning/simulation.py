@@ -17,7 +17,7 @@ from recommender.encoders.text import DEFAULT_TEXT_ENCODER
 from recommender.encoders.weights import WeightsUnavailable
 from recommender.models.paper_options import Training
 from recommender.round import Diverged, Method
-from recommender.simulation import Corpus, Plan, draw_roles, play
+from recommender.simulation import Corpus, Plan, draw_roles, play, seed_of_run
 
 Row = dict[str, Any]
 
@@ -41,9 +41,6 @@ class Settings:
     text_encoder: str = DEFAULT_TEXT_ENCODER
     without: Sequence[str] = ()
     paper_options: Mapping[str, Any] = field(default_factory=dict)
-
-    def seed_for(self, split: int, repeat: int) -> int:
-        return int(np.random.SeedSequence([self.seed, split, repeat]).generate_state(1)[0])
 
 
 @dataclass(frozen=True)
@@ -71,7 +68,7 @@ def _recommendation_runs(folder: Any, settings: Settings) -> Iterator[Progress]:
     costs, corpus = _costs(folder, settings.cost), corpus_of(folder, settings)
     video_ids, viewer_ids = np.array(folder.video_ids, object), np.array(folder.viewer_ids, object)
     for split, repeat in product(splits, range(settings.repeats)):
-        seed = settings.seed_for(split, repeat)
+        seed = seed_of_run(settings.seed, split, repeat)
         experiment = corpus.experiment(splits[split], seed, costs)
         test = experiment.holdout.records
         pairs = {"user_id": viewer_ids[test.viewer].tolist(), "video_id": video_ids[test.video].tolist()}
@@ -100,7 +97,7 @@ def classification_runs(path: Path, settings: Settings) -> Iterator[Progress]:
         raise Invalid(str(error)) from error
     training = Training.from_options(settings.paper_options)
     for split, repeat in product(settings.splits, range(settings.repeats)):
-        seed = settings.seed_for(split, repeat)
+        seed = seed_of_run(settings.seed, split, repeat)
         roles = draw_roles(len(examples.label), np.random.default_rng(seed), settings.initial, examples.test)
         test = np.flatnonzero(roles == "test").tolist()
         for method in settings.methods or METHODS:

@@ -48,6 +48,10 @@ class Step:
     outcome: Outcome
 
 
+def seed_of_run(seed: int, split: int, repeat: int) -> int:
+    return int(np.random.SeedSequence([seed, split, repeat]).generate_state(1)[0])
+
+
 def play(experiment: Experiment, plan: Plan) -> Iterator[Step]:
     """Round 0 on the initial tags, then a round for each batch, until the pool or the budget is empty."""
     data, pool, holdout = experiment.data, experiment.pool, experiment.holdout
