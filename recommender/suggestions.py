@@ -8,6 +8,7 @@ from scipy.linalg import eigh, solve
 from scipy.sparse import csr_array
 
 from recommender.dataset import Floats, Indices
+from recommender.relevance.arrays import column_sizes, scaled, unit, unit_rows
 
 MOST_EXAMPLES = 3000
 MOST_TAGS = 1000
@@ -34,10 +35,13 @@ class Looks:
         logs = np.log1p(seconds)
         known = logs[~np.isnan(logs)]
         lengths = np.nan_to_num((logs - np.median(known)) / max(known.std(), 0.1)) if len(known) else 0
-        scale = 1 / np.sqrt(np.maximum(words.sum(axis=1), 1))
-        unit_words = csr_array(words.multiply(scale[:, None]), dtype=np.float32)
+        rarity = np.log1p(len(logs) / (1 + column_sizes(words))).astype(np.float32)
+        # Few tagged videos can teach only the picture's leading components, so those count for more.
         return cls(
-            _unit(visual), _unit(captions), unit_words, np.float32(lengths) * np.ones(len(logs), np.float32)
+            unit(visual * np.sqrt(visual.std(axis=0))),
+            unit(captions),
+            unit_rows(scaled(words, columns=rarity)),
+            np.float32(lengths) * np.ones(len(logs), np.float32),
         )
 
     def __getitem__(self, rows: Indices | slice) -> Self:
@@ -52,7 +56,7 @@ class Looks:
             meaning = _closeness(self.captions, others.captions)
             words = (self.words @ others.words.T).toarray()
             length = np.exp(-0.5 * np.subtract.outer(self.lengths, others.lengths) ** 2)
-            kernel += caption_weight * (meaning * (1 + kernel) + 0.6 * words + 0.25 * length)
+            kernel += caption_weight * (meaning * (1 + 2 * kernel) + 0.6 * words + 0.25 * length)
         return kernel
 
 
@@ -104,8 +108,8 @@ def _best_penalty(kernel: Floats, targets: Floats) -> tuple[float, float]:
     projected = vectors.T @ targets
 
     def error(penalty: float) -> float:
-        scaled = vectors / (values + penalty)
-        residuals = (scaled @ projected) / np.einsum("ij,ij->i", scaled, vectors)[:, None]
+        shrunk = vectors / (values + penalty)
+        residuals = (shrunk @ projected) / np.einsum("ij,ij->i", shrunk, vectors)[:, None]
         return float(np.square(residuals).sum())
 
     return min((error(penalty), penalty) for penalty in PENALTIES)
@@ -113,10 +117,6 @@ def _best_penalty(kernel: Floats, targets: Floats) -> tuple[float, float]:
 
 def _closeness(rows: Floats, others: Floats) -> Floats:
     return np.exp(SHARPNESS * (rows @ others.T - 1))
-
-
-def _unit(rows: Floats) -> Floats:
-    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
 def _spread(count: int, most: int) -> Indices:
