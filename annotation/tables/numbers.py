@@ -34,7 +34,8 @@ def number(value: str, mark: str | None) -> float:
         return math.nan
     if AMBIGUOUS.fullmatch(value) and mark is None:
         raise ValueError(
-            "may be a decimal or have a thousands separator; choose with --decimal . or --decimal ,"
+            "may be a decimal or have a thousands separator; "
+            "choose the decimal mark in the preview or with --decimal"
         )
     if not AMBIGUOUS.fullmatch(value):
         mark = decimal_mark([value])

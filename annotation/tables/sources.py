@@ -94,7 +94,7 @@ def open_source(
                 yield source, raw
     except UnicodeError as error:
         raise TableError(
-            f"{name}: not {encoding} text ({error}). Name its encoding with --encoding."
+            f"{name}: not {encoding} text ({error}). Name its encoding in the preview or with --encoding."
         ) from error
     except (OSError, EOFError, zlib.error, pa.ArrowException, CalamineError) as error:
         raise TableError(f"{name}: the file cannot be read: {error}") from error

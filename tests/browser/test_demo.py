@@ -6,10 +6,9 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import sign_in
+from tests.support.browser import PLAYER, sign_in
 from tests.support.servers import descendants, is_running, wait_for
 
-PLAYER = "#stage video:not([hidden])"
 SEEK = "v => new Promise(done => { v.pause(); v.onseeked = () => done(v.currentTime); v.currentTime = 1.5 })"
 
 

@@ -44,6 +44,6 @@ def compare(
         raise TableError(
             f"{rows.file.name}: these features are {rows.width:,} wide, and cannot be mixed with the "
             f"campaign's {stored.encoder} features, which are {stored.width:,} wide. "
-            "To discard those, use --replace-features."
+            "To discard those, say so in the preview or with --replace-features."
         )
     return tally
