@@ -1,6 +1,6 @@
 """A snapshot as the recommender's `Dataset`, with the evaluation videos kept apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,7 @@ from annotation.learning.texts import TextVectors, tag_vectors
 from annotation.learning.views import Vectors, View, VisualVectors, current_reduction, reduced_view
 from annotation.models.rounds import TextBlock
 from recommender.dataset import Dataset, Mask, Records, Tagging, no_columns, rows_of
-from recommender.holdout import Holdout, held_out_records, training_records
+from recommender.holdout import Holdout, training_records
 
 SEED = 0
 
@@ -87,7 +87,7 @@ class Inputs:
     @cached_property
     def data(self) -> Dataset:
         """What a model may learn from."""
-        return self.untagged_data.with_tags(self.tagging(self.tags_of(held_out=False)))
+        return self.untagged_data.with_tags(self.tagging(self.training_tags))
 
     @cached_property
     def holdout(self) -> Holdout | None:
@@ -98,14 +98,10 @@ class Inputs:
         weights = evaluation.weights[rows_of(evaluation.videos, self.snapshot.video_keys[records.video])]
         return Holdout(records, self.tagging(evaluation.tags), weights)
 
-    def serving_data(self) -> Dataset:
-        """`data` with the evaluation videos' present records and tags folded in. Never train on it."""
-        records = self.data.records + held_out_records(self.snapshot.log, self.held_out, SEED)
-        return replace(self.data, records=records).with_tags(self.tagging(self.tags_of(held_out=True)))
-
-    def tags_of(self, *, held_out: bool) -> Keys:
+    @cached_property
+    def training_tags(self) -> Keys:
         tags = self.snapshot.tags
-        return tags[np.isin(tags[:, 0], self.snapshot.evaluation.videos) == held_out]
+        return tags[~np.isin(tags[:, 0], self.snapshot.evaluation.videos)]
 
     def tagging(self, pairs: Keys) -> Tagging:
         snapshot, keys = self.snapshot, np.unique(pairs[:, 1])

@@ -37,7 +37,7 @@ def replay(
         raise Conflict(
             "Strategies can be compared once the evaluation videos are tagged.", code="no_evaluation"
         )
-    pairs = inputs.tags_of(held_out=False)
+    pairs = inputs.training_tags
     known = inputs.tagging(pairs if among is None else pairs[np.isin(pairs[:, 0], list(among))])
     if not len(pool := np.unique(known.video)):
         raise Conflict("There are no tagged videos to compare strategies on.", code="no_tags")

@@ -36,7 +36,7 @@ def learn(campaign_id: int) -> Arrays | None:
     snapshot, keys = inputs.snapshot, inputs.snapshot.video_keys
     in_hand, coming = _claimable(snapshot.campaign)
     # Evaluation tags must not reach training by way of annotators, nor a known answer its next annotator.
-    pairs = np.unique(inputs.tags_of(held_out=False), axis=0)
+    pairs = np.unique(inputs.training_tags, axis=0)
     if not len(pairs := pairs[~np.isin(pairs[:, 0], in_hand)]):
         return None
     examples, rows = np.unique(pairs[:, 0], return_inverse=True)

@@ -60,7 +60,7 @@ def records_to_freeze(snapshot: Snapshot) -> list[tuple[int, int, bool]]:
 def draft_round(inputs: Inputs, number: int) -> Round:
     """An unsaved round that says what it is to learn from."""
     snapshot, campaign = inputs.snapshot, inputs.snapshot.campaign
-    tags = inputs.tags_of(held_out=False)
+    tags = inputs.training_tags
     views = inputs.visual.version, inputs.captions.version, inputs.text_encoder
     return Round(
         campaign_id=campaign.pk,

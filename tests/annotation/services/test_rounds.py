@@ -10,6 +10,7 @@ from annotation.learning import array_cache, texts, training
 from annotation.learning.inputs import Inputs
 from annotation.learning.predictions import read_predictions
 from annotation.learning.replay import replay
+from annotation.learning.serving_inputs import ServingInputs
 from annotation.models.catalogue import Record, Video, Viewer
 from annotation.models.tags import VideoTag
 from annotation.selectors.queue import queued_videos
@@ -137,9 +138,10 @@ def test_a_frozen_set_ignores_new_records_and_edits_but_serving_has_them():
     assert first.negatives_drawn and not before.records.watched.all()
     np.testing.assert_equal(vars(inputs.holdout.records), vars(before.records))
     np.testing.assert_equal(vars(inputs.holdout.tagging), vars(before.tagging))
-    serving, row = inputs.serving_data(), live.videos.index(annotation.video)
-    assert (inputs.data.frequency[row], serving.frequency[row]) == (0, len(live.viewers))
-    assert serving.tag_keys[serving.tags[[row]].indices].tolist() == [live.campaign.tags.get(key="edited").pk]
+    serving, row = ServingInputs(inputs.snapshot), live.videos.index(annotation.video)
+    assert (inputs.data.frequency[row], serving.task.watches[:, [row]].nnz) == (0, len(live.viewers))
+    served_tags = serving.tag_keys[serving.task.content.tags[[row]].indices]
+    assert served_tags.tolist() == [live.campaign.tags.get(key="edited").pk]
 
 
 def test_nothing_is_retrained_when_nothing_changed(live):
@@ -162,7 +164,7 @@ def test_hints_and_blocked_tags_are_not_learned_from(live):
     inputs = Inputs.for_active_model(live.campaign.pk)
 
     assert inputs.data.tagged.sum() == 10
-    assert blocked.pk not in inputs.serving_data().tag_keys
+    assert blocked.pk not in {*inputs.data.tag_keys, *ServingInputs(inputs.snapshot).tag_keys}
 
 
 def test_a_failed_round_leaves_the_queue_and_model_and_says_why(live):

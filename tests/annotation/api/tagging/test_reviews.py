@@ -95,7 +95,7 @@ def test_a_rejected_video_leaves_the_training_set(admin_of):
     rejected = world.tag(10)[0]
     assert world.next_round().tagged == 10
     judge(admin_of(world.campaign), {"id": rejected.pk}, "reject")
-    assert rejected.video_id not in Inputs.for_active_model(world.campaign.pk).tags_of(held_out=False)[:, 0]
+    assert rejected.video_id not in Inputs.for_active_model(world.campaign.pk).training_tags[:, 0]
     assert world.next_round().tagged == 9
 
 

@@ -136,7 +136,7 @@ def test_only_an_alias_or_an_unused_tag_can_be_deleted(admin, annotator):
 
 def test_the_next_round_learns_from_the_vocabulary_as_it_is_then(admin_of):
     def learned_from():
-        keys = Inputs.for_active_model(world.campaign.pk).tags_of(held_out=False)[:, 1]
+        keys = Inputs.for_active_model(world.campaign.pk).training_tags[:, 1]
         return {tag.name for tag in Tag.objects.filter(pk__in=keys.tolist())}
 
     world = LiveWorld(evaluation_size=0)
