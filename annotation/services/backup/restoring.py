@@ -18,7 +18,7 @@ from annotation.models.campaigns import Campaign
 from annotation.services.backup import FILES, FORMAT, MANIFEST, OnStep, backed_up_models, table_entry
 
 # Every other field's value is the same in JSON as in the database.
-CONVERTED = (models.DateField, models.DecimalField, models.UUIDField, models.JSONField)
+CONVERTED = (models.BinaryField, models.DateField, models.DecimalField, models.UUIDField, models.JSONField)
 
 
 def restore(source: Path, on_step: OnStep) -> None:

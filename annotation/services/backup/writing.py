@@ -2,6 +2,7 @@ import io
 import json
 import os
 import shutil
+from base64 import b64encode
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -60,7 +61,12 @@ def _write_table(archive: ZipFile, model: type[models.Model]) -> None:
     with io.TextIOWrapper(archive.open(table_entry(model), "w", force_zip64=True), "utf-8") as out:
         print(json.dumps(columns), file=out)
         while chunk := list(islice(rows, ROWS_PER_LINE)):
-            print(json.dumps(chunk, default=str), file=out)
+            print(json.dumps(chunk, default=_as_text), file=out)
+
+
+def _as_text(value: object) -> str:
+    """In the form that its field's `to_python` reads."""
+    return b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
 def _write_file(archive: ZipFile, name: str) -> None:
