@@ -11,7 +11,8 @@ from annotation.tables.problems import TableError
 # In order of preference, where a file has several names for one field.
 ALIASES = {
     "video_id": "videoid movieid itemid filmid clipid contentid mediaid assetid showid vid video movie item",
-    "user_id": "userid viewerid customerid memberid profileid accountid visitorid uid user viewer",
+    "user_id": "userid viewerid customerid memberid subscriberid profileid accountid visitorid uid user "
+    "viewer",
     "title": "title videotitle movietitle name",
     "description": "description overview synopsis summary plot",
     "duration": "duration videoduration length videolength",
@@ -21,7 +22,7 @@ ALIASES = {
     "tags": "tags genres keywords labels categories genre category",
     "tag": "tag keyword label",
     "tag_hints": "taghints",
-    "watched": "watched iswatched iswatch watch clicked click isclick isclicked viewed played",
+    "watched": "watched iswatched iswatch watch clicked click isclick isclicked viewed played seen",
     "rating": "rating stars",
     "watch_time": "watchtime playtime viewtime watchduration playduration secondswatched minuteswatched "
     "watchratio percentwatched playcount plays",

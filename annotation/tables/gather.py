@@ -115,8 +115,17 @@ class Gatherer:
         if self.options.unknown_videos == "skip":
             self.contents.unknown_rows += int((cells.good & (videos < 0)).sum())
             cells.good &= videos >= 0
-        cells.refuse(videos < 0, cells.layout.fields["video_id"], UNKNOWN_VIDEO)
+        if len(unknown := np.flatnonzero(cells.good & (videos < 0))):
+            at = cells.layout.fields["video_id"]
+            cells.refuse(videos < 0, at, self._why_unknown(cells.text(at)[int(unknown[0])].as_py()))
         return videos
+
+    def _why_unknown(self, name: str) -> str:
+        """Adding the video, as is otherwise advised, would make a twin of one that is there."""
+        bare = name.rpartition(".")[0]
+        if bare in self.contents.video_ids.numbers:
+            return f"is not a known video, but {quoted(bare)} is: a video's id has no file extension"
+        return UNKNOWN_VIDEO
 
     def _records(self, cells: Cells) -> None:
         viewers, videos = cells.ids("user_id"), self._known_videos(cells)

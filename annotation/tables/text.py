@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from pathlib import Path
 from typing import IO
 
@@ -9,6 +10,12 @@ import chardet
 
 BLOCK_BYTES = 1 << 20
 SAMPLE_BYTES = 100_000
+WESTERN = "windows-1252"
+OTHER_LATIN = ("windows-1250", "windows-1254", "windows-1257")
+# Western text has its accents and signs singly or in pairs, and no use for the other bytes above ASCII.
+NOT_WESTERN = re.compile(
+    rb"[\x80-\xff]{3}|[^\x01-\x80\x85\x91-\x97\x99\xa0\xa1\xa3\xa9-\xab\xae\xb0\xb4\xb7\xba\xbb\xbf-\xff]"
+)
 
 
 def _unpacked(path: Path, raw: IO[bytes]) -> io.BufferedIOBase | IO[bytes]:
@@ -28,7 +35,16 @@ def encoding_of(path: Path) -> str:
                     sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
-    return (chardet.detect(sample, prefer_superset=True)["encoding"] or "utf-8").lower()
+    guess = (chardet.detect(sample, prefer_superset=True)["encoding"] or "utf-8").lower()
+    return guess if guess.startswith("utf") or NOT_WESTERN.search(sample) else _latin_code_page(sample)
+
+
+def _latin_code_page(sample: bytes) -> str:
+    """A few accents among ids hardly tell a language, so the commonest code page is favoured."""
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=[WESTERN, *OTHER_LATIN])
+    odds = {str(guess["encoding"]).lower(): guess["confidence"] for guess in guesses}
+    odds[WESTERN] = 2 * odds.get(WESTERN, 0)
+    return max((WESTERN, *OTHER_LATIN), key=lambda encoding: odds.get(encoding, 0))
 
 
 def decode(path: Path, raw: IO[bytes], encoding: str) -> io.TextIOWrapper:

@@ -14,6 +14,10 @@ from annotation.tables.columns import ALIASES, FIELDS
 from annotation.tables.options import EVERY_FILE, TAG_MODES, UNKNOWN_VIDEO_MODES, Options
 
 MAX_LISTED_FILES = 50
+HOW_TO_MAP = (
+    "No viewing records were read. If a skipped table is the watch log, name its columns:\n"
+    '  --column "user_id=NAME" --column "video_id=NAME", and --column "watched=NAME" if it has one'
+)
 
 
 def _column(text: str) -> tuple[str, str, str]:
@@ -130,6 +134,8 @@ class Command(TagworthCommand):
             self.stdout.write(f"Skipped {file.name}: {file.note}")
         if len(skipped) > MAX_LISTED_FILES:
             self.stdout.write(f"Skipped {len(skipped) - MAX_LISTED_FILES:,} more files.")
+        if not any(file.kind == "records" for file in report.files) and any(file.header for file in skipped):
+            self.stdout.write(HOW_TO_MAP)
         if report.unknown_rows:
             self.stdout.write(f"Skipped {report.unknown_rows:,} rows about unknown videos.")
         self.stdout.write(f"\n{'':<9}{'added':>11}{'changed':>11}{'unchanged':>11}")

@@ -38,6 +38,14 @@ def test_the_command_says_what_it_read_skipped_and_left_to_tag(published, tmp_pa
     assert len((tmp_path / "out/tags.jsonl").read_text().splitlines()) == 2
 
 
+def test_a_skipped_watch_log_is_followed_by_how_to_import_it(tmp_path):
+    write_files(tmp_path, videos_csv="video_id\nheat\n", report_csv="Who;What\nann;heat\n")
+    assert '--column "user_id=NAME"' in command("import_data", "films", tmp_path)
+    printed = command("import_data", "films", tmp_path, "--column=user_id=Who", "--column=video_id=What")
+    assert "No viewing records" not in printed
+    assert records_of(Campaign.objects.get()) == {("ann", "heat", True)}
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

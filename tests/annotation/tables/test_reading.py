@@ -105,6 +105,28 @@ def test_the_only_foreign_title_may_come_late(tmp_path, title, encoding):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "cp1252") for name in ("Zoë", "Café", "Straße", "Åsa", "5 €", "Don\u2019t")),
+        ("Dvořák Jiří", "cp1250"),
+        ("Ayşe Y\u0131lmaz", "cp1254"),
+        ("Иван", "cp1251"),
+        ("Zoë", "utf-8"),
+    ],
+)
+def test_a_few_accents_among_ids_survive(tmp_path, name, encoding):
+    lines = ["video_id;title", *(f"big_buck_bunny_{row};{name}" for row in range(60))]
+    folder = write_files(tmp_path, videos_csv="\n".join(lines).encode(encoding))
+    assert set(read_folder(folder).titles) == {name}
+
+
+def test_a_log_of_file_names_is_told_that_ids_have_no_extension(tmp_path):
+    write_files(tmp_path, videos_csv="video_id\nheat\n", log_csv="user_id,video_id\nu,heat.mp4\n")
+    with pytest.raises(TableError, match=r"'heat.mp4' is not a known video, but 'heat' is"):
+        gather(tmp_path)
+
+
 def test_a_number_that_could_be_either_needs_the_decimal_mark(tmp_path):
     write_files(tmp_path, videos_csv="video_id;duration\na;4.860\n")
     with pytest.raises(TableError, match=r"videos.csv, row 2, column duration: '4.860' .*--decimal"):
@@ -128,6 +150,7 @@ def test_tags_may_be_a_list_in_one_cell(tmp_path, cell):
     ("column", "cells", "threshold", "expected"),
     [
         ("clicked", ["Yes", "false", "1.0"], None, [True, False, True]),
+        ("Seen?", ["yes", "no", "yes"], None, [True, False, True]),
         ("label", ["1", "0", "1"], None, [True, False, True]),
         ("rating", ["0.5", "3.5", "5"], None, [True, True, True]),
         ("rating", ["0.5", "3.5", "5"], 3.5, [False, True, True]),
