@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Case, Exists, OuterRef, QuerySet, When
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -120,7 +120,9 @@ def due_jobs() -> QuerySet[Job]:
 
 def work(**only: Any) -> None:
     """Run due jobs in this process until none is left. `only` filters them: lane, kind, campaign."""
-    while job := due_jobs().filter(**only).order_by("run_after", "pk").first():
+    # Someone is watching the page while an import waits.
+    imports_first = Case(When(kind="import", then=0), default=1)
+    while job := due_jobs().filter(**only).order_by(imports_first, "run_after", "pk").first():
         if _take(job):
             Run(job).execute()
 

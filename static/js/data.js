@@ -5,6 +5,7 @@ import { formValues } from "./forms.js";
 import { chosenFiles, droppedFiles, uploadAll } from "./uploading.js";
 
 const POLL_MS = 400;
+const WAITING = "Waiting for the worker, which may be finishing another job. Your files are kept if you leave this page.";
 const byId = (id) => document.getElementById(id);
 const drop = byId("drop");
 const { uploads, imports } = drop.dataset;
@@ -36,7 +37,7 @@ async function follow(id) {
       return { state: "running", step: error.message };
     });
     if (job.state === "done" || job.state === "failed") return;
-    show(job.state === "queued" ? "Waiting for a worker…" : job.step || "Reading the files…", job.percent / 100);
+    show(job.state === "queued" ? WAITING : job.step || "Reading the files…", job.percent / 100);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 }

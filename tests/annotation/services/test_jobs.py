@@ -42,6 +42,16 @@ def test_asking_twice_queues_one_job(campaign):
     assert jobs.enqueue(campaign, "round") == jobs.enqueue(campaign, "round")
 
 
+def test_an_import_goes_before_jobs_that_were_asked_for_earlier(campaign, handle_with, monkeypatch):
+    kinds = []
+    handle_with(lambda run: kinds.append(run.job.kind))
+    monkeypatch.setitem(JOB_KINDS, "import", JOB_KINDS["trial"])
+    jobs.enqueue(campaign, "trial")
+    jobs.enqueue(campaign, "import")
+    job_runner.work()
+    assert kinds == ["import", "trial"]
+
+
 def test_a_job_asked_for_while_its_twin_runs_waits_for_it(campaign, handle_with):
     events = []
 
