@@ -26,6 +26,30 @@ def import_worker(transactional_db):
     worker.join()
 
 
+def test_a_log_with_unknown_columns_is_not_lost_unnoticed(page_of, import_worker, tmp_path):
+    write_files(tmp_path, videos_csv="video_id\nheat\n", report_csv="Who;What\nann;heat\n")
+    page = page_of(make_member(campaigns.create("c"), "admin"))
+    page.goto("/c/c/data/")
+    page.get_by_label("Choose files").set_input_files([tmp_path / "videos.csv", tmp_path / "report.csv"])
+    warning = page.get_by_text("report.csv will be skipped")
+    expect(warning).to_be_visible()
+
+    page.goto("/c/c/overview/")
+    page.get_by_role("link", name="2 uploaded files").click()
+    page.get_by_label("Field for Who in report.csv").select_option("user_id")
+    expect(page.locator("select.mapped[data-column=Who]")).to_be_visible()
+    page.get_by_label("Field for What in report.csv").select_option("video_id")
+    expect(page.get_by_text("records · 1 row")).to_be_visible()
+    expect(warning).to_be_hidden()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Imported. 1 video remains to tag.")).to_be_visible()
+
+    page.goto("/c/c/overview/")
+    expect(page.get_by_text("not imported yet")).to_be_hidden()
+    page.get_by_role("link", name="smaller batches").click()
+    expect(page.get_by_label("Batch size")).to_be_visible()
+
+
 def test_a_folder_is_uploaded_mapped_previewed_and_imported(page_of, import_worker, tmp_path):
     markup = "<img src=x onerror=alert(1)>"
     folder = write_files(

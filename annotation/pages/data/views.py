@@ -41,6 +41,7 @@ def data(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
         "options": options,
         "preview": report,
         "files": [_with_choices(file, options) for file in _tables_first(report["files"])] if report else [],
+        "unmapped": _unmapped_tables(report["files"]) if report else [],
         "imported": job
         if job and not job.payload["dry_run"] and job.result and not waiting["count"]
         else None,
@@ -54,6 +55,13 @@ def data(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
 
 def _tables_first(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return sorted(files, key=lambda file: (not file["kind"], not file["header"]))[:LISTED_FILES]
+
+
+def _unmapped_tables(files: list[dict[str, Any]]) -> list[str]:
+    """Unless there is a watch log, any of them may be it."""
+    if any(file["kind"] == "records" for file in files):
+        return []
+    return [file["name"] for file in files if file["header"] and not file["kind"]]
 
 
 def _with_choices(file: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,12 @@ RECENT_FAILURES = timedelta(days=7)
 SHOWN = 5
 
 
+def _is_all_one_batch(campaign: Campaign) -> bool:
+    """Whether the videos or the queries will run out within the first batch."""
+    most = min(campaign.video_count, campaign.max_queries or campaign.video_count)
+    return campaign.queries < most <= campaign.batch_size
+
+
 @campaign_page(Role.ADMIN)
 def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     held = list(campaign.claims.filter(state=Claim.State.OPEN).select_related("video", "annotator"))
@@ -31,6 +37,8 @@ def overview(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         "next_step": next((step for step in steps if not step.done), None),
         "blocked": any(step.required and not step.done for step in steps),
         "setting_up": not (campaign.queries or campaign.archived),
+        "waiting_files": campaign.uploads.count(),
+        "one_batch": _is_all_one_batch(campaign),
         "cap": cap,
         "budget_spent": cap.highest_price(counting_reserved=False) == 0,
         "held": held,
