@@ -22,7 +22,6 @@ from recommender.relevance.kernel import Examples
 RANK = 64
 DAMPING = 0.25
 VISUAL_COLUMNS = 64
-CONTENT_WEIGHT = 1.0
 NOISY_WATCHES = 5
 
 
@@ -41,12 +40,12 @@ class Audiences:
     """Of each axis, relative to the first."""
 
     @classmethod
-    def fit(cls, watches: csr_array, content: Content, rng: np.random.Generator) -> Self:
+    def fit(cls, watches: csr_array, content: Content, diet_weight: float, rng: np.random.Generator) -> Self:
         counts = column_sizes(watches)
         weighted = scaled(watches, rows=(1 + row_sizes(watches)) ** -0.5)
         damped = scaled(weighted, columns=(1 + counts) ** -DAMPING)
         # In a sparse log few viewers share a video, but many share the kind of video that they watch.
-        sparseness = CONTENT_WEIGHT * NOISY_WATCHES * np.count_nonzero(counts) / max(watches.nnz, 1)
+        sparseness = diet_weight * NOISY_WATCHES * np.count_nonzero(counts) / max(watches.nnz, 1)
         viewers = csr_array(hstack([damped, min(sparseness, 2) * _diets(damped, content)], dtype=np.float32))
         values, axes = leading_axes(viewers, RANK, rng)
         places = viewers @ (axes / np.maximum(values, 1e-12))

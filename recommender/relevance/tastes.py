@@ -26,6 +26,8 @@ DEPTH = 20
 MOST_TRIAL_VIEWERS = 1_500
 MOST_TRIAL_VIDEOS = 8_000
 PROFILE_PENALTY = 5
+# Placing viewers by the content of what they watch helps a sparse log, and blurs a dense one.
+DIET_WEIGHTS = (1, 0)
 CHOICES = {
     "popularity": (0, 0.25, 0.5, 1, 2, 4, 8, 32),
     "prior": (0.5, 1.5, 4, 10, 30, 100, 1000),
@@ -93,20 +95,30 @@ class Trained:
     """recall@20 on held-out watches, beside most-popular; empty if the log is too small to tell."""
 
 
+@dataclass(frozen=True)
+class _Blend:
+    settings: Mapping[str, float]
+    merit: float
+    figures: dict[str, Any]
+
+
 def train(content: Content, watches: csr_array, profiles: csr_array, rng: np.random.Generator) -> Trained:
     kept, held_out = hold_out_watches(watches, HELD_OUT_SHARE, rng)
-    partial = Audiences.fit(kept, content, rng)
-    examples = partial.examples(content, rng)
+    viewers = rng.permutation(at_most(np.flatnonzero(row_sizes(held_out)), MOST_TRIAL_VIEWERS, rng))
+    partials = [Audiences.fit(kept, content, weight, rng) for weight in DIET_WEIGHTS]
+    examples = partials[0].examples(content, rng)
     kernel = choose_kernel(
-        content, [replace(examples, targets=examples.targets * partial.strengths**0.5)], rng
+        content, [replace(examples, targets=examples.targets * partials[0].strengths ** 0.5)], rng
     )
-    settings, figures = _choose_blend(content, kernel, partial, kept, held_out, rng)
+    blends = (_choose_blend(content, kernel, partial, kept, held_out, viewers, rng) for partial in partials)
+    blend, diet_weight = max(zip(blends, DIET_WEIGHTS, strict=True), key=lambda pair: pair[0].merit)
+    del partials
 
-    audiences = Audiences.fit(watches, content, rng)
+    audiences = Audiences.fit(watches, content, diet_weight, rng)
     audience_map = ContentMap.fit(kernel, content, audiences.examples(content, rng))
-    tastes = _blend(audiences, audience_map.predict(content), settings)
+    tastes = _blend(audiences, audience_map.predict(content), blend.settings)
     weights = _fit_profiles(profiles, tastes.leanings(watches))
-    return Trained(replace(tastes, profile_weights=weights), audience_map, figures)
+    return Trained(replace(tastes, profile_weights=weights), audience_map, blend.figures)
 
 
 def hold_out_watches(
@@ -148,12 +160,12 @@ def _choose_blend(
     audiences: Audiences,
     kept: csr_array,
     held_out: csr_array,
+    viewers: Indices,
     rng: np.random.Generator,
-) -> tuple[dict[str, float], dict[str, Any]]:
+) -> _Blend:
     """Settings are chosen on half of the viewers, and the figures come from the other half."""
-    viewers = rng.permutation(at_most(np.flatnonzero(row_sizes(held_out)), MOST_TRIAL_VIEWERS, rng))
     if len(viewers) < FEWEST_EXAMPLES:
-        return dict(START), {}
+        return _Blend(START, 0, {})
     choosing, judging = np.array_split(viewers, 2)
     predicted = ContentMap.fit(kernel, content, audiences.examples(content, rng)).predict(content)
 
@@ -169,13 +181,15 @@ def _choose_blend(
         return _recall(tastes, _without_profiles(tastes, histories), histories, wanted, DEPTH, smooth=True)
 
     settings = climb(merit, START, CHOICES)
+    reached = merit(**settings)
     tastes, histories, wanted = _blend(audiences, predicted, settings), kept[judging], held_out[judging]
     popular = np.tile(tastes.viewer(rows[:0], []), (len(judging), 1))
-    return settings, {
+    figures = {
         "viewers": len(judging),
         "recall": _recall(tastes, _without_profiles(tastes, histories), histories, wanted, DEPTH),
         "most_popular": _recall(tastes, popular, histories, wanted, DEPTH),
     }
+    return _Blend(settings, reached, figures)
 
 
 def _without_profiles(tastes: Tastes, histories: csr_array) -> Floats:
