@@ -1,11 +1,20 @@
+from difflib import get_close_matches
 from typing import Any, cast
 
 from django.contrib.auth.models import User
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
-from rest_framework.serializers import BaseSerializer, DecimalField
+from rest_framework.serializers import (
+    BaseSerializer,
+    DecimalField,
+    Field,
+    ListField,
+    ListSerializer,
+    Serializer,
+)
 
+from annotation.errors import Invalid
 from annotation.models.campaigns import Campaign, Member
 from annotation.models.money import MONEY_PLACES
 from annotation.selectors.campaigns import require_member
@@ -13,6 +22,20 @@ from annotation.selectors.campaigns import require_member
 
 def money(**options: Any) -> DecimalField:
     return DecimalField(max_digits=15, decimal_places=MONEY_PLACES, **options)
+
+
+def _refuse_unknown_fields(field: Field | None, sent: Any, path: str = "") -> None:
+    """A misspelt cap or `watched` would otherwise be dropped, and the request would seem to succeed."""
+    if isinstance(field, Serializer) and isinstance(sent, dict):
+        for name, value in sent.items():
+            if name not in field.fields:
+                meant = get_close_matches(name, list(field.fields), n=1)
+                hint = f"Did you mean {meant[0]}?" if meant else f"The fields are {', '.join(field.fields)}."
+                raise Invalid(f"There is no such field. {hint}", field=path + name)
+            _refuse_unknown_fields(field.fields[name], value, f"{path}{name}.")
+    elif isinstance(field, ListField | ListSerializer) and isinstance(sent, list):
+        for index, value in enumerate(sent):
+            _refuse_unknown_fields(field.child, value, f"{path}{index}.")
 
 
 class SignedInView(GenericAPIView):
@@ -23,6 +46,8 @@ class SignedInView(GenericAPIView):
     def parse(self, serializer: type[BaseSerializer], data: Any = None, **options: Any) -> Any:
         """The request's body, or `data`, validated."""
         parsed = serializer(data=self.request.data if data is None else data, **options)
+        if data is None:
+            _refuse_unknown_fields(parsed, parsed.initial_data)
         parsed.is_valid(raise_exception=True)
         return parsed.validated_data
 

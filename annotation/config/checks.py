@@ -31,8 +31,6 @@ def settings_problems() -> Iterator[str]:
         yield f"TAGWORTH_SECRET_KEY needs {MIN_SECRET_LENGTH} characters or more; try `openssl rand -hex 32`."
     if settings.S3_BUCKET and not os.environ.get("TAGWORTH_SECRET_KEY"):
         yield "With TAGWORTH_S3_BUCKET, set TAGWORTH_SECRET_KEY too, so that every machine has the same key."
-    if not settings.DATABASE_URL.startswith(("postgres", "sqlite:///")):
-        yield "DATABASE_URL must start with postgresql://."
     if settings.REDIS_URL and not settings.REDIS_URL.startswith(("redis://", "rediss://")):
         yield "REDIS_URL must start with redis:// or rediss://."
     oidc = {name for name in names_read if name.startswith("TAGWORTH_OIDC_")}

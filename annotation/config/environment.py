@@ -2,11 +2,13 @@
 
 import os
 from typing import TypeVar
+from zoneinfo import available_timezones
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
 
-T = TypeVar("T", str, int, float, bool)
+T = TypeVar("T", str, int, float)
+
+ON, OFF = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 
 names_read: set[str] = set()
 
@@ -18,13 +20,23 @@ def choice(name: str, *allowed: str) -> str:
     return value
 
 
+def switch(name: str) -> bool:
+    return choice(name, *OFF, *ON) in ON
+
+
+def time_zone(name: str) -> str:
+    if (value := setting(name, "UTC")) != "UTC" and value not in available_timezones():
+        raise ImproperlyConfigured(f"{name} must be a name such as Europe/Paris, not “{value}”.")
+    return value
+
+
 def setting(name: str, default: T) -> T:
     """Of the default's type. An empty variable counts as not set, as Compose passes them."""
     names_read.add(name)
     if not (text := os.environ.get(name, "").strip()):
         return default
     try:
-        value = environ.Env.parse_value(text, bool) if isinstance(default, bool) else type(default)(text)
+        value = type(default)(text)
     except ValueError:
         raise ImproperlyConfigured(f"{name} must be a number, not “{text}”.") from None
     if type(value) in (int, float) and not float(value) > 0:

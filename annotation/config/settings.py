@@ -7,8 +7,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
-from annotation.config.environment import choice, setting
+from annotation.config.environment import choice, setting, switch, time_zone
 from annotation.config.secret import stored_secret_key
 
 MEGABYTE = 2**20
@@ -23,8 +24,8 @@ DATA_DIR = Path(setting("TAGWORTH_DATA", str(_default_data))).expanduser().resol
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = setting("TAGWORTH_SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret-key")
-DEBUG = setting("TAGWORTH_DEBUG", False)
-TIME_ZONE = setting("TAGWORTH_TIME_ZONE", "UTC")
+DEBUG = switch("TAGWORTH_DEBUG")
+TIME_ZONE = time_zone("TAGWORTH_TIME_ZONE")
 USE_I18N = False
 
 # Web server
@@ -60,7 +61,7 @@ MIDDLEWARE = [
     "annotation.pages.middleware.observe",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "annotation.pages.middleware.AddressMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -107,8 +108,10 @@ if EMBEDDED_DATABASE:
             ),
         },
     }
-else:
+elif DATABASE_URL.startswith(("postgresql://", "postgres://")):
     _database = environ.Env.db_url_config(DATABASE_URL)
+else:
+    raise ImproperlyConfigured("DATABASE_URL must start with postgresql://.")
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -150,7 +153,7 @@ if S3_BUCKET:
 
 # Limits
 
-ALLOW_PRIVATE_ADDRESSES = setting("TAGWORTH_ALLOW_PRIVATE_ADDRESSES", False)
+ALLOW_PRIVATE_ADDRESSES = switch("TAGWORTH_ALLOW_PRIVATE_ADDRESSES")
 MAX_DOWNLOAD_BYTES = setting("TAGWORTH_MAX_DOWNLOAD_MB", 20_000) * MEGABYTE
 DOWNLOAD_SECONDS = setting("TAGWORTH_DOWNLOAD_SECONDS", 3600)
 MAX_UPLOAD_BYTES = setting("TAGWORTH_MAX_UPLOAD_MB", 20_000) * MEGABYTE

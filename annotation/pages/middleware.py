@@ -2,7 +2,9 @@ import logging
 import time
 from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.middleware.common import CommonMiddleware
+from django.urls import reverse
 from prometheus_client import Histogram
 
 from annotation.errors import Invalid
@@ -46,3 +48,16 @@ def refuse_null_characters(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+class AddressMiddleware(CommonMiddleware):
+    """Django's checks of the host and the final slash, with two exceptions for programs."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponsePermanentRedirect | None:
+        # Load balancers probe a server by its own address.
+        if request.path == reverse("healthz"):
+            return None
+        # A client would follow a redirect with GET, or not at all, and its body would be lost unnoticed.
+        if request.path.startswith("/api/v1/") and self.should_redirect_with_slash(request):
+            request.path_info += "/"
+        return super().process_request(request)

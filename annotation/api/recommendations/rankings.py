@@ -50,10 +50,18 @@ class NewViewerRecommendations(RankingView):
         options = self.query(VideoRankingQuerySerializer)
         return self.answer(recommendations.for_new_viewer(self.campaign, [], {}, **options))
 
-    @extend_schema(request=NewViewerSerializer, responses=VideoRankingSerializer)
+    @extend_schema(
+        parameters=[VideoRankingQuerySerializer],
+        request=NewViewerSerializer,
+        responses=VideoRankingSerializer,
+    )
     def post(self, request: Request, slug: str) -> Response:
         """The top videos for a new viewer, from some watched videos or profile fields. Nothing is stored."""
-        return self.answer(recommendations.for_new_viewer(self.campaign, **self.parse(NewViewerSerializer)))
+        options = self.query(VideoRankingQuerySerializer)
+        sent = self.parse(NewViewerSerializer, partial=True)
+        return self.answer(
+            recommendations.for_new_viewer(self.campaign, **{"watched": [], "profile": {}} | options | sent)
+        )
 
 
 class SimilarVideos(RankingView):

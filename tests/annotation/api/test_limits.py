@@ -42,3 +42,22 @@ def test_requests_past_the_rate_are_told_when_to_come_back(client, settings, mon
 
 def test_an_unknown_address_has_the_same_error_shape(client):
     assert client.get("/api/v1/nothing/").json().keys() == {"code", "detail"}
+
+
+def test_a_misspelt_field_is_refused_and_nothing_changes(admin):
+    refused = admin("PATCH", "settings/", 400, currency="EUR", max_spnd="5")
+    assert refused["fields"] == {"max_spnd": "There is no such field. Did you mean max_spend?"}
+    assert admin("GET", "settings/")["currency"] == ""
+    record = {"user_id": "u", "video_id": admin.campaign.videos.first().external_id}
+    refused = admin("POST", "records/", 400, records=[record, record | {"seen": False}])
+    assert "user_id, video_id, watched" in refused["fields"]["records.1.seen"]
+    assert not admin.campaign.viewers.filter(external_id="u").exists()
+
+
+def test_settings_can_be_sent_back_as_they_were_read(admin):
+    read = admin("GET", "settings/")
+    assert admin("PATCH", "settings/", **read) == read
+
+
+def test_a_body_arrives_without_the_final_slash(client):
+    assert client.post(TOKENS.rstrip("/"), {"name": "laptop"}, format="json").status_code == 201

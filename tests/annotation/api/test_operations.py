@@ -22,6 +22,11 @@ def test_readiness_names_a_worker_that_has_gone_quiet(client):
     assert client.get("/healthz?only=web").status_code == 200
 
 
+def test_a_load_balancer_may_probe_by_address_but_gets_nothing_else(client):
+    assert client.get("/healthz?only=web", headers={"Host": "web-2:8000"}).status_code == 200
+    assert client.get("/sign-in/", headers={"Host": "web-2:8000"}).status_code == 400
+
+
 def test_metrics_show_only_the_callers_campaigns(api):
     campaign = make_campaign(cost_per_video="0.5")
     make_campaign()

@@ -85,6 +85,8 @@ def test_a_new_viewer_is_served_from_watches_or_a_profile_or_else_by_popularity(
     assert genres_of(ask.ids("recommendations/", {"profile": {"club": "club 2", "age": 41}, "limit": 5})) == {
         2
     }
+    assert genres_of(ask.ids("recommendations/?limit=10", {"watched": ["v3", "v7"]})) == {3}
+    assert len(ask.ids("recommendations/?limit=3", {})) == 3
     assert [counts[video] for video in ask.ids("recommendations/")] == [n for _, n in counts.most_common(20)]
     assert ask.ids("recommendations/", {"profile": {"unheard of": "x"}}) == ask.ids("recommendations/")
 
