@@ -2,8 +2,12 @@ import os
 import sys
 from importlib import import_module
 
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+
+from annotation import __version__
+from annotation.management.overview import overview
 
 
 def main() -> None:
@@ -12,4 +16,11 @@ def main() -> None:
         import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"Cannot start: {error}")
-    execute_from_command_line(["tagworth", *sys.argv[1:]])
+    match sys.argv[1:]:
+        case [] | ["help" | "--help" | "-h"]:
+            django.setup()
+            print(overview())
+        case ["version" | "--version"]:
+            print(__version__)
+        case arguments:
+            execute_from_command_line(["tagworth", *arguments])

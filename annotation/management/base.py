@@ -1,3 +1,4 @@
+from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from annotation import __version__
 from annotation.config.checks import settings_problems
 from annotation.errors import Refusal
 
@@ -19,6 +21,13 @@ class TagworthCommand(BaseCommand):
 
     requires_system_checks: Any = []
     uses_database = True
+
+    def add_base_argument(self, parser: ArgumentParser, *args: Any, **options: Any) -> None:
+        """Django's options would outnumber most commands' own in --help."""
+        parser.add_argument(*args, **options | {"help": SUPPRESS})
+
+    def get_version(self) -> str:
+        return __version__
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if problems := list(settings_problems()):

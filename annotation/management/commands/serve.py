@@ -10,7 +10,7 @@ class Command(TagworthCommand):
     help = "Start the web server, the workers and the sweeper. Ctrl-C stops them all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=supervisor.DEFAULT_PORT)
+        parser.add_argument("--port", type=int, default=supervisor.DEFAULT_PORT, help="default: %(default)s")
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:
         supervisor.require_free_port(port)

@@ -25,7 +25,7 @@ class Command(TagworthCommand):
     help = "Run one web server. `serve` starts it for you."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=supervisor.DEFAULT_PORT)
+        parser.add_argument("--port", type=int, default=supervisor.DEFAULT_PORT, help="default: %(default)s")
 
     def handle(self, *args: Any, port: int, **options: Any) -> None:
         from annotation.config.wsgi import application

@@ -1,10 +1,12 @@
+import subprocess
 from decimal import Decimal
 from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError, call_command, get_commands
 from rest_framework.test import APIClient
 
+from annotation import __version__
 from annotation.config.environment import names_read
 from tests.support.factories import make_campaign
 
@@ -83,3 +85,29 @@ def test_a_misspelt_variable_stops_a_command(monkeypatch):
 def test_every_setting_is_on_the_reference_page(settings):
     page = (settings.ASSET_DIR / "docs/settings.md").read_text()
     assert {name for name in names_read if f"`{name}`" not in page} == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TAGWORTH_TIME_ZONE", "Mars"),
+        ("TAGWORTH_ALLOW_PRIVATE_ADDRESSES", "enabled"),
+        ("DATABASE_URL", "mysql://127.0.0.1/films"),
+    ],
+)
+def test_an_unreadable_variable_is_named_in_one_line(installation, name, value):
+    ended = subprocess.run(
+        [*installation.program, "help"], env=installation.env | {name: value}, capture_output=True, text=True
+    )
+    [line] = ended.stderr.splitlines()
+    assert ended.returncode and name in line
+
+
+def test_help_and_version_are_tagworths_own(installation):
+    def printed(*arguments):
+        return subprocess.check_output([*installation.program, *arguments], env=installation.env, text=True)
+
+    listed = {line[2:].split(" ")[0] for line in printed("help").splitlines() if line.startswith("  ")}
+    assert listed - {""} == {name for name, app in get_commands().items() if app == "annotation"}
+    assert printed("--version").strip() == __version__
+    assert "--pythonpath" not in printed("backup", "--help")
