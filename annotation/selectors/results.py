@@ -7,6 +7,7 @@ from typing import Any
 from annotation.learning.statistics import FEWEST_POINTS, FLAT_ROUNDS
 from annotation.models.analysis import Outlook
 from annotation.models.campaigns import Campaign
+from annotation.models.catalogue import Video
 from annotation.models.money import format_money
 from annotation.selectors.forecast import Forecast, Prospect
 from annotation.selectors.rounds import finished_rounds
@@ -135,14 +136,23 @@ class Results:
         costing = f"({money})" if self.campaign.currency else f"(cost {money})"
         return f"{queries:,} {'query' if queries == 1 else 'queries'} {costing}"
 
+    def _who_holds_them(self) -> str:
+        """A closed tab keeps its videos for a while, and so holds up the first point."""
+        drawn = self.campaign.evaluation_set
+        if drawn is None or drawn.missing().exclude(video__state=Video.State.CLAIMED).exists():
+            return ""
+        return (
+            " Each is in an annotator's hands. If they have left, it returns to the queue within "
+            f"{self.campaign.claim_minutes} min, or when an admin releases it under Overview."
+        )
+
     def _what_is_missing(self) -> str:
         campaign, videos, missing = self.campaign, self.evaluation["videos"], self.evaluation["missing"]
         if not campaign.record_count:
             return "The campaign has no records of who watched what. An admin can import them."
         if missing:
-            return (
-                f"AUC is shown once the evaluation videos are tagged: {missing:,} of {videos:,} are missing."
-            )
+            count = f"{missing:,} of {videos:,} {'is' if missing == 1 else 'are'} missing"
+            return f"AUC is shown once the evaluation videos are tagged: {count}.{self._who_holds_them()}"
         if not videos and (campaign.queries or campaign.evaluation_size == 0):
             return "No videos are held out to measure AUC on. An admin can set an evaluation size."
         if not videos:

@@ -2,7 +2,7 @@ import pytest
 
 from annotation.models.analysis import Replay
 from annotation.models.catalogue import Video
-from annotation.services import campaigns, job_runner, members
+from annotation.services import campaigns, claims, job_runner, members
 from tests.support.factories import make_campaign, make_member, tag_next
 from tests.support.rounds import RISING, measured_campaign
 
@@ -67,6 +67,13 @@ def test_results_say_how_many_evaluation_videos_are_missing(ask):
     assert results["evaluation"] == {"videos": 6, "missing": 4}
     assert "4 of 6 are missing" in results["working"]["detail"]
     assert results["round"] is None
+
+
+def test_results_say_when_only_a_held_video_is_missing(ask):
+    campaign = tagged_campaign(5)
+    assert ask(campaign, "results")["working"]["detail"].endswith("1 of 6 is missing.")
+    claims.claim_next(make_member(campaign))
+    assert "in an annotator's hands" in ask(campaign, "results")["working"]["detail"]
 
 
 @pytest.mark.parametrize(
