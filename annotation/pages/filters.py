@@ -29,7 +29,7 @@ def total(amount: Decimal, campaign: Campaign) -> str:
 
 @register.filter
 def number(value: float | None, places: int = 0) -> str:
-    return UNKNOWN if value is None else f"{value:,.{places}f}"
+    return UNKNOWN if value is None else f"{value:z,.{places}f}"
 
 
 @register.filter

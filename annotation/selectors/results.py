@@ -91,6 +91,9 @@ class Results:
             )
         if outlook and last and not (self.forecast.queries_left if self.forecast else outlook.videos_left):
             return Answer("no", "There is nothing left to tag", "More money helps only with more videos.")
+        if last and last.auc_low is None:
+            detail = "A forecast needs more evaluation videos. An admin can renew the set with a larger size."
+            return Answer("too_early", "Too few videos to tell", detail)
         if outlook is None or (ahead := self.next_step) is None:
             points = outlook.points if outlook and last else 0
             detail = (

@@ -20,7 +20,7 @@ export const hasValue = (cell) => cell?.[0] != null;
 
 export function format(value, axis) {
   if (axis.names.length) return axis.names[value];
-  return value.toLocaleString("en", { minimumFractionDigits: axis.places, maximumFractionDigits: axis.places });
+  return value.toLocaleString("en", { minimumFractionDigits: axis.places, maximumFractionDigits: axis.places, signDisplay: "negative" });
 }
 
 export const formatBand = ([, low, high], axis) => (low == null ? "" : `${format(low, axis)} to ${format(high, axis)}`);

@@ -97,6 +97,12 @@ def test_the_forecast_says_when_the_points_are_too_few(ask):
     assert "so far: 3" in forecast["detail"]
 
 
+def test_more_rounds_are_not_asked_for_when_the_evaluation_videos_are_too_few(ask, monkeypatch):
+    monkeypatch.setattr("tests.support.rounds.VIDEOS", 1)
+    forecast = ask(measured_campaign(RISING[:1]), "forecast")
+    assert "more evaluation videos" in forecast["detail"]
+
+
 def test_the_forecast_keeps_to_the_tighter_budget_and_to_the_videos_left(ask):
     campaign = measured_campaign(cost_per_video=2, max_queries=300, max_spend=240)
     forecast = ask(campaign, "forecast", queries=10_000)
