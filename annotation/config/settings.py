@@ -239,8 +239,8 @@ SPECTACULAR_SETTINGS = {
 
 LOG_FORMAT = choice("TAGWORTH_LOG_FORMAT", "text", "json")
 LOG_LEVEL = choice("TAGWORTH_LOG_LEVEL", "warning", "debug", "info", "error").upper()
-_fields = "%(asctime)s %(levelname)s %(name)s: %(message)s"
-_formatter = {"()": "pythonjsonlogger.json.JsonFormatter"} if LOG_FORMAT == "json" else {}
+_fields = "%(asctime)s " * (LOG_FORMAT == "text") + "%(levelname)s %(name)s: %(message)s"
+_formatter = {"()": "pythonjsonlogger.json.JsonFormatter", "timestamp": True} if LOG_FORMAT == "json" else {}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
