@@ -12,6 +12,9 @@ from annotation.management.overview import overview
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.config.settings")
+    # Idle threads of torch and numpy spin; two workers that share cores then take several times as long.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     try:
         import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except (ImproperlyConfigured, OSError) as error:
