@@ -56,7 +56,7 @@ class StrategyComparison:
     tagged_videos: int = 0
     unbiased_videos: int = 0
     noise: float | None = None
-    """How far chance alone moves a paired change in this campaign."""
+    """How far chance alone moves the paired difference of two models in this campaign."""
     curves: Sequence[Curve] = ()
     """Best first."""
     saving: Saving | None = None
@@ -81,7 +81,8 @@ def strategy_comparison(campaign: Campaign) -> StrategyComparison:
     live = job is not None and job.state in (Job.State.QUEUED, Job.State.RUNNING)
     state = "done" if len(played) == len(stored.curves) else "running" if live else "failed"
     segment = RoundAnalysis.objects.filter(round__evaluation_set=stored.evaluation_set_id)
-    noise = segment.aggregate(half=Avg((F("change_high") - F("change_low")) / 2))["half"]
+    # Two strategies' models know different tags, so they are as unlike as one with tags and one without.
+    noise = segment.aggregate(half=Avg((F("gain_high") - F("gain_low")) / 2))["half"]
     axis = "cost" if stored.cost_aware else "tagged"
 
     def curves_on(pool: str) -> list[Curve]:
