@@ -11,6 +11,7 @@ from annotation.tables.problems import Problems
 from annotation.tables.reader import InputFile
 from annotation.tables.survey import Finding
 
+SPLIT_PARTS = ("pool", "initial", "test")
 VIDEO_FIELDS = pa.schema(
     {
         "video": pa.int32(),
@@ -103,7 +104,8 @@ class Contents:
     hints: Pairs = field(default_factory=Pairs)
     profiles: dict[int, dict[str, str]] = field(default_factory=dict)
     features: FeatureRows | None = None
-    splits: dict[int, dict[int, str]] = field(default_factory=dict)
+    splits: dict[int, list[tuple[np.ndarray, np.ndarray]]] = field(default_factory=dict)
+    """By number: blocks of videos, each with its place in `SPLIT_PARTS`."""
     relevance: dict[str, list[str]] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.tables.contents import Contents
+from annotation.tables.contents import SPLIT_PARTS, Contents
 from annotation.tables.features import read_vectors
 from annotation.tables.gather import Gatherer
 from annotation.tables.options import Options
@@ -79,12 +79,17 @@ def read_folder(path: Path, features: Path | None = None) -> Folder:
         viewer_ids=contents.viewer_ids.names(),
         profiles=[contents.profiles.get(viewer, {}) for viewer in range(len(contents.viewer_ids))],
         records=RecordArrays(*contents.records.arrays()),
-        splits={
-            number: np.array([parts.get(video, "pool") for video in range(count)])
-            for number, parts in contents.splits.items()
-        },
+        splits={number: _split(blocks, count) for number, blocks in contents.splits.items()},
         relevance=contents.relevance,
     )
+
+
+def _split(blocks: list[tuple[np.ndarray, np.ndarray]], count: int) -> np.ndarray:
+    """A video that the file leaves out is in the pool."""
+    places = np.zeros(count, np.int8)
+    for videos, parts in blocks:
+        places[videos] = parts
+    return np.array(SPLIT_PARTS)[places]
 
 
 def _feature_matrix(contents: Contents) -> tuple[np.ndarray, np.ndarray]:

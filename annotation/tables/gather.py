@@ -12,7 +12,7 @@ from annotation.errors import Invalid
 from annotation.tables import catalogue, cbvrp
 from annotation.tables.cells import MAX_ID_LENGTH, Cells
 from annotation.tables.columns import SPLIT, plain
-from annotation.tables.contents import Contents, FeatureRows, Index, Pairs
+from annotation.tables.contents import SPLIT_PARTS, Contents, FeatureRows, Index, Pairs
 from annotation.tables.features import read_vectors
 from annotation.tables.options import Options
 from annotation.tables.problems import TableError, quoted
@@ -170,10 +170,11 @@ class Gatherer:
         videos = self._known_videos(cells)
         for at in cells.layout.others:
             if match := SPLIT.fullmatch(plain(cells.source.header[at])):
-                parts = np.array(pc.utf8_lower(cells.text(at)).to_pylist())
-                cells.refuse(~np.isin(parts, ("test", "initial", "pool")), at, "is not test, initial or pool")
-                split = self.contents.splits.setdefault(int(match[1]), {})
-                split.update(zip(videos[cells.good].tolist(), parts[cells.good].tolist(), strict=True))
+                parts = pc.index_in(pc.utf8_lower(cells.text(at)), pa.array(SPLIT_PARTS))
+                parts = parts.fill_null(-1).to_numpy().astype(np.int8)
+                cells.refuse(parts < 0, at, "is not test, initial or pool")
+                split = self.contents.splits.setdefault(int(match[1]), [])
+                split.append((videos[cells.good], parts[cells.good]))
 
     def _features(self, file: InputFile) -> int:
         index = self.contents.video_ids
