@@ -58,13 +58,15 @@ class CampaignView(SignedInView):
     roles: tuple[str, ...]
     write_roles: tuple[str, ...] | None = None
     open_when_archived = False
+    # For the busiest views: reading all of a campaign's columns is a tenth of their time.
+    campaign_fields: tuple[str, ...] = ()
     member: Member
     campaign: Campaign
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         roles = self.roles if request.method in SAFE_METHODS else self.write_roles or self.roles
-        self.member = require_member(request.user, roles, **self.campaign_lookup())
+        self.member = require_member(request.user, roles, self.campaign_fields, **self.campaign_lookup())
         self.campaign = self.member.campaign
         if request.method not in SAFE_METHODS and not self.open_when_archived:
             self.campaign.require_writable()

@@ -11,6 +11,15 @@ from annotation.models.campaigns import Campaign
 from annotation.models.money import MONEY_PLACES
 from annotation.models.queue import Claim
 
+TOTAL_FIELDS = ("queries", "spent", "max_queries", "max_spend")
+CAP_FIELDS = (
+    *TOTAL_FIELDS,
+    "annotator_max_queries",
+    "annotator_max_spend",
+    "daily_max_queries",
+    "daily_max_spend",
+)
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -49,7 +58,8 @@ class Cap:
 
 
 def open_claims(campaign: Campaign) -> list[Claim]:
-    return list(Claim.objects.filter(campaign=campaign, state=Claim.State.OPEN))
+    held = Claim.objects.filter(campaign=campaign, state=Claim.State.OPEN)
+    return list(held.only("annotator", "state", "price", "expires_at"))
 
 
 def total_cap(campaign: Campaign, held: Sequence[Claim]) -> Cap:

@@ -16,12 +16,21 @@ def campaign_named(name: str) -> Campaign:
 
 
 def require_member(
-    user: AbstractBaseUser | AnonymousUser, roles: tuple[str, ...], **campaign: object
+    user: AbstractBaseUser | AnonymousUser,
+    roles: tuple[str, ...],
+    only: tuple[str, ...] = (),
+    **campaign: object,
 ) -> Member:
-    """The one role check. Outsiders cannot tell a campaign from one that does not exist."""
+    """The one role check. Outsiders cannot tell a campaign from one that does not exist.
+
+    `only` names the campaign's fields to read now; any other costs a query when it is used.
+    """
+    members = Member.objects.select_related("campaign")
+    if only:
+        members = members.only("user_id", "roles", "pause_reason", *(f"campaign__{name}" for name in only))
     where = {f"campaign__{name}": value for name, value in campaign.items()}
     try:
-        member = Member.objects.select_related("campaign").get(user_id=user.pk or 0, **where)
+        member = members.get(user_id=user.pk or 0, **where)
     except Member.DoesNotExist:
         raise Missing("There is no such campaign, or you are not a member of it.") from None
     if not member.has_any(*roles):

@@ -7,6 +7,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
 from annotation.models.tags import Annotation, AnnotationTag, Revision, Tag, VideoTag, tag_key
+from annotation.selectors import budget
 from annotation.services import batches, claims, gold, jobs, ledger
 from annotation.services.locking import locked
 from annotation.services.tags import find_or_create, resolve_annotation_tags
@@ -14,14 +15,19 @@ from annotation.services.tags import find_or_create, resolve_annotation_tags
 # Suggestions follow rounds, but a young campaign's annotators should not wait a whole batch for them.
 YOUNG_QUERIES = 400
 EARLY_SUGGESTIONS_AT = (10, 25, 50)
+USUAL_FIELDS = (
+    *budget.TOTAL_FIELDS,
+    *("closed_vocabulary", "review_share", "overlap_share", "batch_progress", "batch_size", "evaluation_set"),
+)
 
 
 def submit(
     claim: Claim, texts: list[str], *, suggested: Collection[str] = (), seconds: float | None = None
 ) -> tuple[Annotation, bool]:
     """The claim's one annotation, and whether this call made it. Other tags on a later call are an edit."""
-    with locked(claim.campaign_id) as campaign:
-        claim = Claim.objects.select_related("video").get(pk=claim.pk)
+    with locked(claim.campaign_id, USUAL_FIELDS) as campaign:
+        fields = "state", "kind", "price", "annotator", "video__held_out"
+        claim = Claim.objects.select_related("video").only(*fields).get(pk=claim.pk)
         if claim.state == Claim.State.SUBMITTED and _repeats(campaign, claim.annotation, texts):
             return claim.annotation, False
         by_key = resolve_annotation_tags(campaign, texts)

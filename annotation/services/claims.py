@@ -19,11 +19,16 @@ from annotation.services.locking import locked
 # One shown and one loading.
 MAX_HELD = 2
 LAPSED = (Claim.State.EXPIRED, Claim.State.RELEASED)
+USUAL_FIELDS = (
+    *budget.CAP_FIELDS,
+    *("state", "claim_minutes", "random_share", "overlap_share", "gold_share"),
+    *("evaluation_set", "evaluation_size", "record_count", "active_round", "mean_inconsistency"),
+)
 
 
 def claim_next(member: Member) -> Claim:
     """A new claim on the best video, or the annotator's oldest if they can have no more."""
-    with locked(member.campaign_id) as campaign:
+    with locked(member.campaign_id, USUAL_FIELDS) as campaign:
         _require_open(campaign, member)
         held = expire_overdue(campaign)
         own = sorted((claim for claim in held if claim.annotator_id == member.user_id), key=lambda c: c.pk)
@@ -33,7 +38,7 @@ def claim_next(member: Member) -> Claim:
             if claim := _pick(campaign, member.user, budget.highest_price(caps)):
                 return claim
         if own:
-            return _extend(campaign, own[0])
+            return _extend(campaign, Claim.objects.get(pk=own[0].pk))
     # Explained outside the lock, since it may read the whole queue.
     raise why_nothing(campaign, member.user_id, caps)
 

@@ -37,6 +37,7 @@ class SuggestionsSerializer(serializers.Serializer):
 
 class Claims(CampaignView):
     roles = (Role.ANNOTATOR,)
+    campaign_fields = ("state", "currency")
     serializer_class = ClaimSerializer
 
     @extend_schema(responses=ClaimSerializer(many=True))
@@ -63,17 +64,21 @@ class Skips(CampaignView):
 
 class OwnClaimView(CampaignView):
     roles = (Role.ANNOTATOR,)
+    claim_fields: tuple[str, ...] = ()
     claim: Claim
 
     def campaign_lookup(self) -> dict[str, Any]:
+        own = Claim.objects.only(*self.claim_fields) if self.claim_fields else Claim.objects.all()
         try:
-            self.claim = Claim.objects.get(pk=self.kwargs["id"], annotator=self.user)
+            self.claim = own.get(pk=self.kwargs["id"], annotator=self.user)
         except Claim.DoesNotExist:
             raise Missing("You have no such claim.") from None
         return {"pk": self.claim.campaign_id}
 
 
 class ClaimAnnotation(OwnClaimView):
+    campaign_fields, claim_fields = ("state",), ("campaign",)
+
     @extend_schema(request=SubmitSerializer, responses={200: SubmittedSerializer, 201: SubmittedSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Submit the video's tags. Repeating it is safe; other tags are an unpaid edit."""

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from django.db.models import Model
 
 from annotation.models.catalogue import Video
 from annotation.services import job_runner, jobs
@@ -134,3 +136,14 @@ def test_evaluation_and_gold_videos_look_like_any_other(admin_of, join):
         seen[kind] = (shape(annotation), annotation["status"], annotation["price"], len(offered))
         assert "without tags the model gets" in claim["why"]["text"]
     assert seen["gold"] == seen["evaluation"] == seen["ordinary"]
+
+
+def test_a_claim_and_a_submit_read_no_column_by_a_query_of_its_own(join, monkeypatch):
+    annotator = join(make_campaign([1] * 5, evaluation_size=0))
+    join(annotator.campaign).claim()
+    annotator.tag("cat")
+    monkeypatch.setattr(Model, "refresh_from_db", lambda row, fields: pytest.fail(f"{type(row)}: {fields}"))
+
+    annotator.answer(annotator.claim(), "annotation", 201, tags=["cat", "dog"])
+
+    assert annotator.campaign.ledger.count() == 2
