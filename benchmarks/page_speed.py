@@ -1,9 +1,9 @@
-"""Every page's time and number of queries, in the demo and in a large installation.
+"""The time and number of queries of every page and API read, in campaigns of several sizes.
 
-SMALL and LARGE are TAGWORTH_DATA folders whose largest campaign has finished rounds: the first from `demo`,
-the second from `benchmarks.round_speed --keep`. The script makes that campaign's busiest annotator an admin
-and signs in as them, so give it copies. Each installation is served by a process of its own, through all
-the middleware but with no socket, and the two are asked in turn.
+Each is given as TAGWORTH_DATA:CAMPAIGN and has finished rounds: the first from `demo`, the others from
+`benchmarks.round_speed --keep`. The script makes the campaign's busiest annotator an admin and signs in as
+them, so give it copies. Each is served by a process of its own, through all the middleware but with no
+socket, and they are asked in turn. Ratios are of the last to the first.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import os
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from pathlib import Path
 from statistics import median
 
 import django
@@ -37,7 +36,7 @@ def client():
     return Client(headers={"host": "localhost"})
 
 
-def sign_in():
+def sign_in(slug):
     """Returns a description of the campaign, and its pages."""
     from django.conf import settings
     from django.contrib.auth.models import User
@@ -49,7 +48,7 @@ def sign_in():
     from tests.support.pages import page_paths, searches
 
     migrate()
-    campaign = Campaign.objects.latest("video_count")
+    campaign = Campaign.objects.get(slug=slug)
     busiest = (
         User.objects.filter(annotations__campaign=campaign).alias(done=Count("annotations")).latest("done")
     )
@@ -60,7 +59,26 @@ def sign_in():
         f"{campaign.video_count:,} videos, {campaign.viewer_count:,} viewers, "
         f"{campaign.record_count:,} records, {campaign.queries:,} queries, {campaign.rounds.count()} rounds"
     )
-    return size, paths | searches(admin, paths)
+    return size, paths | searches(admin, paths) | api_paths(campaign)
+
+
+def api_paths(campaign):
+    """Every read that names only the campaign, and the rankings of its busiest viewer and video."""
+    from django.db.models import Count
+    from django.urls import get_resolver, reverse
+
+    known = {
+        "slug": campaign.slug,
+        "user_id": campaign.viewers.alias(count=Count("records")).latest("count").external_id,
+        "video_id": campaign.videos.latest("frequency").external_id,
+        "number": campaign.active_round.number,
+    }
+    routes, paths = get_resolver("annotation.api.urls").reverse_dict, {}
+    for name in sorted(key for key in routes if isinstance(key, str)):
+        ((_, arguments),) = routes[name][0]
+        if set(arguments) <= known.keys():
+            paths[f"api: {name}"] = reverse(f"api:{name}", kwargs={key: known[key] for key in arguments})
+    return {name: path for name, path in paths.items() if client().get(path).status_code == 200}
 
 
 def visit(path):
@@ -83,29 +101,31 @@ def visit(path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("small", type=Path)
-    parser.add_argument("large", type=Path)
+    parser.add_argument("campaigns", nargs="+", type=lambda text: text.rsplit(":", 1))
     parser.add_argument("--repeats", type=int, default=9)
     parser.add_argument("--only", default="", help="pages whose name holds this")
     args = parser.parse_args()
-    spawn = multiprocessing.get_context("spawn")
-    servers = [ProcessPoolExecutor(1, spawn, start, [folder]) for folder in (args.small, args.large)]
-    sizes, paths = zip(*(server.submit(sign_in).result() for server in servers), strict=True)
-    print(f"Small: {sizes[0]}\nLarge: {sizes[1]}\n")
-    print("| page | small, ms | large, ms | ratio | queries, small | queries, large |")
-    print("|---|--:|--:|--:|--:|--:|")
+    spawn, servers = multiprocessing.get_context("spawn"), []
+    for folder, slug in args.campaigns:
+        server = ProcessPoolExecutor(1, spawn, start, [folder])
+        size, paths = server.submit(sign_in, slug).result()
+        servers.append((server, paths))
+        print(f"{slug}: {size}")
     ratios = {}
-    for name in (name for name in paths[0] if args.only in name):
+    for name in (name for name in servers[0][1] if args.only in name):
+        if not all(name in paths for _, paths in servers):
+            continue
         # The first visit compiles templates and is left out.
         _, *turns = [
-            [server.submit(visit, own[name]).result() for server, own in zip(servers, paths, strict=True)]
+            [server.submit(visit, paths[name]).result() for server, paths in servers]
             for _ in range(args.repeats + 1)
         ]
-        small, large = (median(turn[side][0] for turn in turns) for side in (0, 1))
-        ratios[name], ((_, few), (_, many)) = large / small, turns[-1]
-        print(f"| {name} | {small:.1f} | {large:.1f} | {ratios[name]:.1f} | {few} | {many} |", flush=True)
+        times = [median(milliseconds for milliseconds, _ in own) for own in zip(*turns, strict=True)]
+        ratios[name] = times[-1] / times[0]
+        queries = [count for _, count in turns[-1]]
+        print(f"{name:40}", *(f"{ms:7.1f}" for ms in times), f"ms {ratios[name]:5.1f}x, queries {queries}")
     over = [name for name, ratio in ratios.items() if ratio > LIMIT]
-    print(f"\nOver {LIMIT}x: {', '.join(over) or 'none'} ({len(ratios)} pages and searches).")
+    print(f"\nOver {LIMIT}x: {', '.join(over) or 'none'} ({len(ratios)} in all).")
 
 
 if __name__ == "__main__":
