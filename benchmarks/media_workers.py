@@ -1,6 +1,6 @@
 """Times one media worker and then two, each held to one core, on PostgreSQL and Redis.
 
-python -m benchmarks.media_workers FOLDER [--copies 2] [--encoder stylistic]
+python -m benchmarks.media_workers FOLDER [--copies 4] [--encoder stylistic]
 """
 
 import argparse
@@ -50,7 +50,7 @@ def take_in(folder: Path, workers: int, encoder: str, postgres: Postgres) -> flo
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--copies", type=int, default=2, help="Import each file under so many names.")
+    parser.add_argument("--copies", type=int, default=4, help="Import each file under so many names.")
     parser.add_argument("--encoder", default="stylistic")
     options = parser.parse_args()
 

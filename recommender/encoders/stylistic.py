@@ -19,7 +19,7 @@ CUT = 0.35
 class Stylistic(VisualEncoder):
     """Looks at moments spread over the video, each a pair of frames a fifth of a second apart."""
 
-    videos_at_once = 64
+    videos_at_once = 16
 
     def request(self, duration: float) -> FrameRequest:
         moments, step = spread(duration, per_second=2, most=MOMENTS)
