@@ -156,10 +156,10 @@ def main():
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
     parser.add_argument("--initial", type=int, default=1000, help="videos tagged before the timed batches")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--keep", type=Path, help="leave the installation here, for benchmarks.page_speed")
+    parser.add_argument("--keep", type=Path, help="the TAGWORTH_DATA to fill and leave behind")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        installation = Installation(args.keep or scratch)
+        installation = Installation(scratch, TAGWORTH_DATA=str(args.keep or Path(scratch, "data")))
         os.environ.update(
             installation.env,
             DJANGO_SETTINGS_MODULE="annotation.config.settings",
