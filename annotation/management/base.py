@@ -24,7 +24,8 @@ class TagworthCommand(BaseCommand):
 
     def add_base_argument(self, parser: ArgumentParser, *args: Any, **options: Any) -> None:
         """Django's options would outnumber most commands' own in --help."""
-        parser.add_argument(*args, **options | {"help": SUPPRESS})
+        options["help"] = SUPPRESS
+        parser.add_argument(*args, **options)
 
     def get_version(self) -> str:
         return __version__
