@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from django.db.models import Count, QuerySet
 
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import Video, Viewer
+from annotation.models.catalogue import LISTS, Video, Viewer
 from annotation.models.tags import VideoTag
 from annotation.selectors import media
 from annotation.selectors.recommendations import Answer, watches
+from annotation.selectors.search import matching_keys
 
 MOST_TAGS_SHOWN = 6
 MOST_MATCHES = 12
+MOST_CONSIDERED = 500
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,11 @@ def watched_tags(viewer: Viewer) -> Counter[str]:
 
 
 def videos_matching(campaign: Campaign, text: str) -> list[int]:
-    """The video with this id, or else the most recorded ones with this in their title or id."""
-    videos = campaign.videos.order_by("-frequency", "pk").values_list("pk", flat=True)
-    partly = videos.filter(title__icontains=text) | videos.filter(external_id__icontains=text)
-    return list(videos.filter(external_id=text)) or list(partly[:MOST_MATCHES])
+    """The video with this id, or else well-recorded ones with these words. With no text, any one."""
+    keys = campaign.videos.order_by("external_id").values_list("pk", flat=True)
+    if not text:
+        return list(keys.filter(LISTS["tagged"])[:1]) or list(keys[:1])
+    if exact := list(keys.filter(external_id=text)):
+        return exact
+    found = Video.objects.filter(pk__in=matching_keys(campaign.videos.all(), text, 0, MOST_CONSIDERED))
+    return list(found.order_by("-frequency", "pk").values_list("pk", flat=True)[:MOST_MATCHES])

@@ -93,6 +93,7 @@ class Flags(VideoList):
 
 class GoldVideos(VideoList):
     serializer_class = GoldVideoSerializer
+    ordering = "external_id"
 
     def get_queryset(self) -> QuerySet[Video]:
         return quality.gold_videos(self.campaign)
