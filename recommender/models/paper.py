@@ -102,7 +102,7 @@ class PaperModel:
                 chance = self.network.classify(views, viewers[records.viewer[record]])
                 classification = (chance - torch.from_numpy(records.watched[record]).float()).square().sum()
                 optimiser.zero_grad()
-                ((reconstruction + training.trade_off * classification) / step_size).backward()
+                ((reconstruction + float(training.trade_off) * classification) / step_size).backward()
                 optimiser.step()
                 schedule.step()
 

@@ -39,4 +39,5 @@ class Training:
 
     @property
     def rate(self) -> float:
-        return self.learning_rate or LEARNING_RATES[self.optimiser]
+        # JSON may give a whole number, which torch would try to fit in 64 bits.
+        return float(self.learning_rate or LEARNING_RATES[self.optimiser])
