@@ -71,7 +71,9 @@ def flagged_videos(campaign: Campaign) -> QuerySet[Video]:
 
 
 def gold_videos(campaign: Campaign) -> QuerySet[Video]:
-    return campaign.videos.filter(gold=True).prefetch_related("gold_tags__tag").order_by("external_id")
+    # Asked apart, or SQLite would walk the whole catalogue to spare itself a sort.
+    gold = campaign.videos.filter(gold=True).values("pk")
+    return Video.objects.filter(pk__in=gold).prefetch_related("gold_tags__tag").order_by("external_id")
 
 
 def quality(campaign: Campaign) -> Quality:
