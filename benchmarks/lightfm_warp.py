@@ -16,7 +16,7 @@ DEPTH = 20
 CHECKS, EPOCHS_A_CHECK = 8, 5
 START = {"no_components": 64, "learning_rate": 0.05, "alpha": 1e-4, "max_sampled": 30, "tag_weight": 0}
 CHOICES = {
-    "alpha": (0, 1e-5, 3e-4, 1e-3),
+    "alpha": (1e-5, 3e-4, 1e-3, 3e-3),
     "learning_rate": (0.01, 0.025),
     "tag_weight": (0.3, 1),
     "no_components": (32, 128),
