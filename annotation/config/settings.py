@@ -239,12 +239,15 @@ SPECTACULAR_SETTINGS = {
 
 LOG_FORMAT = choice("TAGWORTH_LOG_FORMAT", "text", "json")
 LOG_LEVEL = choice("TAGWORTH_LOG_LEVEL", "warning", "debug", "info", "error").upper()
-_fields = "%(asctime)s " * (LOG_FORMAT == "text") + "%(levelname)s %(name)s: %(message)s"
-_formatter = {"()": "pythonjsonlogger.json.JsonFormatter", "timestamp": True} if LOG_FORMAT == "json" else {}
+_fields = "%(levelname)s %(name)s: %(message)s"
+_formatters = {
+    "text": {"format": f"%(asctime)s {_fields}"},
+    "json": {"()": "pythonjsonlogger.json.JsonFormatter", "format": _fields, "timestamp": True},
+}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"chosen": _formatter | {"format": _fields}},
+    "formatters": {"chosen": _formatters[LOG_FORMAT]},
     "filters": {
         "not_a_probe": {
             "()": "django.utils.log.CallbackFilter",
