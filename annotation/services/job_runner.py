@@ -120,9 +120,9 @@ def due_jobs() -> QuerySet[Job]:
 
 def work(**only: Any) -> None:
     """Run due jobs in this process until none is left. `only` filters them: lane, kind, campaign."""
-    # Someone is watching the page while an import waits.
-    imports_first = Case(When(kind="import", then=0), default=1)
-    while job := due_jobs().filter(**only).order_by(imports_first, "run_after", "pk").first():
+    urgent = [name for name, kind in JOB_KINDS.items() if kind.urgent]
+    urgent_first = Case(When(kind__in=urgent, then=0), default=1)
+    while job := due_jobs().filter(**only).order_by(urgent_first, "run_after", "pk").first():
         if _take(job):
             Run(job).execute()
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -45,7 +46,7 @@ def test_asking_twice_queues_one_job(campaign):
 def test_an_import_goes_before_jobs_that_were_asked_for_earlier(campaign, handle_with, monkeypatch):
     kinds = []
     handle_with(lambda run: kinds.append(run.job.kind))
-    monkeypatch.setitem(JOB_KINDS, "import", JOB_KINDS["trial"])
+    monkeypatch.setitem(JOB_KINDS, "import", replace(JOB_KINDS["import"], handler=JOB_KINDS["trial"].handler))
     jobs.enqueue(campaign, "trial")
     jobs.enqueue(campaign, "import")
     job_runner.work()
