@@ -48,6 +48,11 @@ services:
     command: [worker, media]
     healthcheck: { <<: *check, test: [CMD, tagworth, alive, media] }
 
+  imports:
+    <<: *app
+    command: [worker, imports]
+    healthcheck: { <<: *check, test: [CMD, tagworth, alive, imports] }
+
   background:
     <<: *app
     command: [worker, background]

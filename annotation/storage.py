@@ -1,5 +1,6 @@
 """The file store: a local folder or an S3 bucket. A stored file is never changed, so copies stay valid."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -48,12 +49,16 @@ def delete_abandoned_scratch() -> None:
                 shutil.rmtree(folder)
 
 
-def store(name: str, draft: Path) -> None:
-    """Move a finished file into the store."""
-    if not is_local():
-        with draft.open("rb") as content:
+def store(name: str, draft: Path, *, keep_copy: bool = True) -> None:
+    """Move a finished file into the store. `keep_copy` spares this machine fetching it from a bucket."""
+    with draft.open("rb") as content:
+        if is_local():
+            # The row that names the file will outlive a power cut, so its bytes must too.
+            os.fsync(content.fileno())
+        else:
             default_storage.save(name, File(content))
-    _move(draft, _local_path(name))
+    if keep_copy or is_local():
+        _move(draft, _local_path(name))
 
 
 @contextmanager

@@ -33,7 +33,7 @@ assert not campaign.jobs.exclude(error="").exists()
 def timed(name):
     began = time.perf_counter()
     yield
-    print(f"{name:32}{time.perf_counter() - began:7.1f} s", flush=True)
+    print(f"{name:42}{time.perf_counter() - began:7.1f} s", flush=True)
 
 
 def main():
@@ -63,6 +63,10 @@ def main():
             ["export_data (the queue)", slug, scratch / "queue", "--table", "queue"],
             ["export_data", slug, scratch / "export"],
             ["export_recommendations", slug, scratch / "top.csv"],
+            *(
+                [f"export_recommendations ({kind})", slug, scratch / "top.csv", "--kind", kind]
+                for kind in ("similar", "likely-viewers")
+            ),
             ["backup", scratch / "backup.zip"],
         )
         with timed("restore"):

@@ -1,12 +1,13 @@
-"""The time and number of queries of every page and API read, in campaigns of several sizes.
+"""The time and number of queries of every page, API read and usual write, in campaigns of several sizes.
 
 Each is given as TAGWORTH_DATA:CAMPAIGN and has finished rounds: the first from `demo`, the others from
 `benchmarks.round_speed --keep`. The script makes the campaign's busiest annotator an admin and signs in as
 them, so give it copies. Each is served by a process of its own, through all the middleware but with no
-socket, and they are asked in turn. Ratios are of the last to the first.
+socket, and they are asked in turn. Writes are rolled back. Ratios are of the last to the first.
 """
 
 import argparse
+import json
 import multiprocessing
 import os
 import time
@@ -16,7 +17,10 @@ from statistics import median
 
 import django
 
+from benchmarks.changes import changes
+
 LIMIT = 3
+REQUESTS = {}
 
 
 def start(folder):
@@ -37,7 +41,7 @@ def client():
 
 
 def sign_in(slug):
-    """Returns a description of the campaign, and its pages."""
+    """Returns a description of the campaign, and the names of its requests."""
     from django.conf import settings
     from django.contrib.auth.models import User
     from django.db.models import Count
@@ -59,7 +63,10 @@ def sign_in(slug):
         f"{campaign.video_count:,} videos, {campaign.viewer_count:,} viewers, "
         f"{campaign.record_count:,} records, {campaign.queries:,} queries, {campaign.rounds.count()} rounds"
     )
-    return size, paths | searches(admin, paths) | api_paths(campaign)
+    reads = paths | searches(admin, paths) | api_paths(campaign)
+    REQUESTS.update({name: lambda path=path: ("GET", path, None) for name, path in reads.items()})
+    REQUESTS.update(changes(admin))
+    return size, list(REQUESTS)
 
 
 def api_paths(campaign):
@@ -81,9 +88,9 @@ def api_paths(campaign):
     return {name: path for name, path in paths.items() if client().get(path).status_code == 200}
 
 
-def visit(path):
+def visit(name):
     """Milliseconds and queries."""
-    from django.db import connection
+    from django.db import connection, transaction
 
     queries = []
 
@@ -91,11 +98,16 @@ def visit(path):
         queries.append(sql)
         return execute(sql, *rest)
 
-    with connection.execute_wrapper(count):
-        started = time.perf_counter()
-        response = client().get(path)
-        elapsed = time.perf_counter() - started
-    assert response.status_code in (200, 302), (path, response.status_code)
+    with transaction.atomic():
+        method, path, body = REQUESTS[name]()
+        with connection.execute_wrapper(count):
+            started = time.perf_counter()
+            response = client().generic(
+                method, path, "" if body is None else json.dumps(body), "application/json"
+            )
+            elapsed = time.perf_counter() - started
+        transaction.set_rollback(True)
+    assert response.status_code < 400, (name, response.content)
     return 1000 * elapsed, len(queries)
 
 
@@ -108,17 +120,16 @@ def main():
     spawn, servers = multiprocessing.get_context("spawn"), []
     for folder, slug in args.campaigns:
         server = ProcessPoolExecutor(1, spawn, start, [folder])
-        size, paths = server.submit(sign_in, slug).result()
-        servers.append((server, paths))
+        size, names = server.submit(sign_in, slug).result()
+        servers.append((server, names))
         print(f"{slug}: {size}")
     ratios = {}
     for name in (name for name in servers[0][1] if args.only in name):
-        if not all(name in paths for _, paths in servers):
+        if not all(name in names for _, names in servers):
             continue
         # The first visit compiles templates and is left out.
         _, *turns = [
-            [server.submit(visit, paths[name]).result() for server, paths in servers]
-            for _ in range(args.repeats + 1)
+            [server.submit(visit, name).result() for server, _ in servers] for _ in range(args.repeats + 1)
         ]
         times = [median(milliseconds for milliseconds, _ in own) for own in zip(*turns, strict=True)]
         ratios[name] = times[-1] / times[0]

@@ -117,14 +117,6 @@ class Dataset:
         tags.data[:] = 1
         return replace(self, tag_keys=keys, tags=tags, tag_vectors=vectors)
 
-    def without_tags(self) -> Self:
-        return replace(
-            self,
-            tag_keys=self.tag_keys[:0],
-            tags=no_columns(self.video_count),
-            tag_vectors=self.tag_vectors[:0],
-        )
-
 
 def no_columns(rows: int) -> csr_array:
     return csr_array((rows, 0), dtype=np.float32)

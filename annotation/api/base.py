@@ -1,10 +1,15 @@
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, cast
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import (
     BaseSerializer,
     DecimalField,
@@ -14,7 +19,7 @@ from rest_framework.serializers import (
     Serializer,
 )
 
-from annotation.errors import Invalid
+from annotation.errors import Invalid, Missing
 from annotation.models.campaigns import Campaign, Member
 from annotation.models.money import MONEY_PLACES
 from annotation.selectors.campaigns import require_member
@@ -58,18 +63,29 @@ class CampaignView(SignedInView):
     roles: tuple[str, ...]
     write_roles: tuple[str, ...] | None = None
     open_when_archived = False
-    # For the busiest views: reading all of a campaign's columns is a tenth of their time.
-    campaign_fields: tuple[str, ...] = ()
     member: Member
     campaign: Campaign
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         roles = self.roles if request.method in SAFE_METHODS else self.write_roles or self.roles
-        self.member = require_member(request.user, roles, self.campaign_fields, **self.campaign_lookup())
+        self.member = require_member(request.user, roles, **self.campaign_lookup())
         self.campaign = self.member.campaign
         if request.method not in SAFE_METHODS and not self.open_when_archived:
             self.campaign.require_writable()
 
     def campaign_lookup(self) -> dict[str, Any]:
         return {"slug": self.kwargs["slug"]}
+
+    def listed(self, rows: QuerySet[Any], serializer: type[BaseSerializer]) -> Response:
+        page = serializer(self.paginate_queryset(rows), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(page.data)
+
+    def one_of(self, rows: QuerySet[Any], **lookup: Any) -> Any:
+        if (found := rows.filter(**lookup).first()) is None:
+            raise Missing(f"This campaign has no such {rows.model._meta.verbose_name}.")
+        return found
+
+    def download(self, content: Iterator[bytes], content_type: str, name: str) -> StreamingHttpResponse:
+        disposition = content_disposition_header(True, f"{self.campaign.slug}-{name}") or ""
+        return StreamingHttpResponse(content, content_type, headers={"Content-Disposition": disposition})

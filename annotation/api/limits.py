@@ -1,6 +1,5 @@
 """Limits that hold for every request."""
 
-import re
 import time
 from collections.abc import Mapping
 from typing import IO, Any
@@ -12,10 +11,10 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from annotation.models.catalogue import UNSTORABLE
+
 MAX_JSON_DEPTH = 32
 WINDOW_SECONDS = 60
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class BoundedJSONParser(JSONParser):
@@ -29,7 +28,7 @@ class BoundedJSONParser(JSONParser):
             raise too_deep from None
         level = [parsed]
         for _ in range(MAX_JSON_DEPTH + 1):
-            if any(isinstance(value, str) and _UNSTORABLE.search(value) for value in level):
+            if any(isinstance(value, str) and UNSTORABLE.search(value) for value in level):
                 raise ParseError("The JSON holds a null character or half of a surrogate pair.")
             if not (level := [inner for value in level for inner in _inside(value)]):
                 return parsed

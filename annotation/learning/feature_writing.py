@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annotation import storage
-from annotation.errors import Invalid
 from annotation.learning.feature_files import read_array, write_array, write_rows
 from annotation.learning.features import Features
 from annotation.models.campaigns import Campaign
@@ -37,32 +36,16 @@ def staged_ready_made(campaign: Campaign, matrices: Iterable[np.ndarray]) -> Ite
             storage.delete_folder(folder)
 
 
-def attach_ready_made(campaign: Campaign, block: FeatureBlock, video_pks: ArrayLike) -> tuple[int, int]:
-    """Give each staged row to its video, and return how many videos gained and how many changed features."""
-    keys = np.asarray(video_pks, np.int64)
-    stored = Features(campaign)
-    known = stored.has(keys)
-    added, changed = int((~known).sum()), int(known.sum())
-    if stored.width == block.width and changed:
-        changed = start = 0
-        for chunk, vectors in stored.chunks(keys):
-            rows = slice(start, start := start + len(chunk))
-            changed += int(
-                ((vectors != read_array(block.folder, "pooled")[rows]).any(axis=1) & known[rows]).sum()
-            )
-    if not added and not changed:
-        return 0, 0
-    if set(keys.tolist()).issuperset(campaign.videos.filter(has_features=True).values_list("pk", flat=True)):
-        discard_all(campaign)
-    elif (stored.encoder, stored.width) != (READY_MADE, block.width):
-        raise Invalid(
-            f"The features are {block.width:,} wide, and cannot be mixed with the campaign's "
-            f"{stored.encoder} features, {stored.width:,} wide. To replace those, give features for all "
-            f"{len(stored):,} videos that have them."
-        )
+def attach_ready_made(campaign: Campaign, block: FeatureBlock, video_pks: ArrayLike) -> None:
+    """Give each staged row to its video."""
+    keys, stored = np.asarray(video_pks, np.int64), Features(campaign)
+    if stored and np.isin(stored.video_pks, keys).all():
+        _discard_blocks(campaign)
+    elif stored:
+        # A worker may have encoded a video since the import was checked.
+        stored.require_ready_made(block.width, "The import")
     write_array(block.folder, "videos", keys)
     attach(campaign, block, keys.tolist())
-    return added, changed
 
 
 def stage_encoded(
@@ -81,9 +64,7 @@ def attach(campaign: Campaign, block: FeatureBlock, video_pks: Iterable[int]) ->
 
 
 def discard_all(campaign: Campaign) -> None:
-    for stored in (campaign.feature_blocks.all(), Whitening.objects.filter(campaign=campaign)):
-        discard(stored.values_list("folder", flat=True))
-        stored.delete()
+    _discard_blocks(campaign)
     campaign.videos.filter(has_features=True).update(has_features=False)
     campaign.bump("features_version")
 
@@ -147,6 +128,12 @@ def attach_whitening(campaign: Campaign, whitening: Whitening) -> None:
     former.delete()
     whitening.save()
     campaign.bump("features_version")
+
+
+def _discard_blocks(campaign: Campaign) -> None:
+    for stored in (campaign.feature_blocks.all(), Whitening.objects.filter(campaign=campaign)):
+        discard(stored.values_list("folder", flat=True))
+        stored.delete()
 
 
 def _stage(

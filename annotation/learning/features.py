@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from annotation.errors import Invalid
 from annotation.learning.feature_files import BlockFiles, read_array
 from annotation.models.campaigns import Campaign
 from annotation.models.features import READY_MADE, Whitening
@@ -46,6 +47,15 @@ class Features:
     def has_frames(self) -> bool:
         return self.encoder not in ("", READY_MADE)
 
+    def require_ready_made(self, width: int, source: str) -> None:
+        """Vectors of different encoders never mix."""
+        if (self.encoder, self.width) != (READY_MADE, width):
+            raise Invalid(
+                f"{source}: these features are {width:,} wide, and cannot be mixed with the campaign's "
+                f"{self.encoder} features, which are {self.width:,} wide. "
+                "To discard those, say so in the preview or with --replace-features."
+            )
+
     def has(self, video_pks: ArrayLike) -> NDArray[np.bool_]:
         return np.isin(video_pks, self.video_pks)
 
@@ -70,10 +80,6 @@ class Features:
         size = NUMBERS_IN_CHUNK // max(self.width, 1)
         for start in range(0, len(wanted), size):
             yield wanted[start : start + size], self.pooled(wanted[start : start + size])
-
-    def sample(self, rows: int) -> Floats:
-        """At most so many evenly spaced rows, to fit a reduction on."""
-        return self.pooled(self.video_pks[:: max(1, -(-len(self) // rows))])
 
     def frames(self, video_pk: int) -> Floats:
         """A video's frames x width, in order. A ready-made vector counts as one frame."""

@@ -80,7 +80,7 @@ class KeyedIndex:
         if words.shape[1] != word_columns:  # either these videos or those in training had no words
             words = no_columns(len(keys))
             words.resize(len(keys), word_columns)
-        pairs = VideoTag.objects.filter(video__in=list(captions)).exclude(source=VideoTag.Source.HINT)
+        pairs = VideoTag.objects.in_use().filter(video__in=list(captions))
         tags = tag_matrix(
             np.array(pairs.values_list("video", "tag"), np.int64).reshape(-1, 2), keys, self.tag_keys
         )

@@ -1,6 +1,6 @@
 """Scores from the serving model, asked for and given by primary key."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,13 @@ import numpy as np
 from annotation.learning.serving_model import KeyedIndex
 from annotation.learning.snapshot import Keys
 from recommender import fields
-from recommender.dataset import Floats, Indices, Mask
-from recommender.relevance.arrays import blocks
-from recommender.relevance.ranking import best
+from recommender.dataset import Indices, Mask
+from recommender.relevance.search import Found
 
 History = tuple[Collection[int], Mapping[str, Any]]
 """The videos that a viewer has watched, and their profile."""
+Ranking = list[tuple[int, float]]
+"""Keys and scores, best first."""
 
 
 def _rows(keys: Keys, wanted: Collection[int]) -> Indices:
@@ -25,62 +26,55 @@ def _rows(keys: Keys, wanted: Collection[int]) -> Indices:
     return rows[inside][keys[rows[inside]] == asked[inside]]
 
 
-@dataclass(frozen=True)
-class Ranking:
-    keys: Keys
-    scores: Floats
-
-    def leave_out(self, keys: Collection[int]) -> "Ranking":
-        self.scores[_rows(self.keys, keys)] = -np.inf
-        return self
-
-    def rows_among(self, keys: Collection[int]) -> Mask:
-        return np.isin(self.keys, list(keys))
-
-    def keep_only(self, rows: Mask) -> "Ranking":
-        self.scores[~rows] = -np.inf
-        return self
-
-    def top(self, count: int) -> list[tuple[int, float]]:
-        rows = best(self.scores, count)
-        return list(
-            zip(self.keys[rows].tolist(), self.scores[rows].astype(float).round(6).tolist(), strict=True)
-        )
+def _keyed(keys: Keys, found: list[Found]) -> list[Ranking]:
+    return [
+        list(zip(keys[rows].tolist(), scores.astype(float).round(6).tolist(), strict=True))
+        for rows, scores in found
+    ]
 
 
 @dataclass(frozen=True)
 class Scorer:
+    """`among` is a mask over the model's videos or viewers."""
+
     keyed: KeyedIndex
 
-    def describes(self, video: int) -> bool:
-        rows = _rows(self.keyed.video_keys, [video])
-        return bool(len(rows)) and rows[0] not in self.keyed.index.blank
+    def described(self, videos: Collection[int]) -> list[int]:
+        """Those that the model knows something of. Only they may be asked about."""
+        rows = _rows(self.keyed.video_keys, videos)
+        return self.keyed.video_keys[rows[~np.isin(rows, self.keyed.index.blank)]].tolist()
 
     def unwatched(self) -> Mask:
-        """Of the rows of a ranking of videos: those that nobody had watched at training."""
-        return ~self.keyed.index.watched
+        """The videos that nobody had watched at training."""
+        return self.keyed.index.unwatched
 
-    def similar(self, videos: Sequence[int]) -> Iterator[Ranking]:
-        """Here and below, the model must describe each of the videos."""
-        keys, rows = self.keyed.video_keys, _rows(self.keyed.video_keys, videos)
-        for block in blocks(len(rows), len(keys)):
-            yield from (Ranking(keys, scores) for scores in self.keyed.index.similar(rows[block]))
+    def these_videos(self, keys: Collection[int]) -> Mask:
+        return np.isin(self.keyed.video_keys, list(keys))
 
-    def likely_viewers(self, videos: Sequence[int]) -> Iterator[Ranking]:
-        keys, rows = self.keyed.viewer_keys, _rows(self.keyed.video_keys, videos)
-        for block in blocks(len(rows), len(keys)):
-            yield from (Ranking(keys, scores) for scores in self.keyed.index.likely_viewers(rows[block]))
+    def these_viewers(self, keys: Collection[int]) -> Mask:
+        return np.isin(self.keyed.viewer_keys, list(keys))
 
-    def for_viewers(self, histories: Sequence[History]) -> Iterator[Ranking]:
+    def similar(self, videos: Sequence[int], count: int, among: Mask | None = None) -> list[Ranking]:
         keys = self.keyed.video_keys
-        for block in blocks(len(histories), len(keys)):
-            vectors = np.stack([self._viewer(*history) for history in histories[block]])
-            for (watched, _), scores in zip(
-                histories[block], self.keyed.index.for_viewers(vectors), strict=True
-            ):
-                yield Ranking(keys, scores).leave_out(watched)
+        return _keyed(keys, self.keyed.index.similar(_rows(keys, videos), count, among))
 
-    def _viewer(self, watched: Collection[int], profile: Mapping[str, Any]) -> Floats:
-        tastes = self.keyed.index.tastes
-        columns = fields.profile_columns(profile, self.keyed.noted["bands"]) if tastes.knows_profiles else []
-        return tastes.viewer(np.sort(_rows(self.keyed.video_keys, watched)), columns)
+    def likely_viewers(
+        self, audiences: Mapping[int, Collection[int]], count: int, among: Mask | None = None
+    ) -> list[Ranking]:
+        """For each video, leaving out the viewers that it has."""
+        keys, videos = self.keyed.viewer_keys, _rows(self.keyed.video_keys, audiences)
+        had = [_rows(keys, viewers) for viewers in audiences.values()]
+        return _keyed(keys, self.keyed.index.likely_viewers(videos, had, count, among))
+
+    def for_viewers(
+        self, histories: Sequence[History], count: int, among: Mask | None = None
+    ) -> list[Ranking]:
+        keys, index = self.keyed.video_keys, self.keyed.index
+        watched = [np.sort(_rows(keys, videos)) for videos, _ in histories]
+        profiles = [self._profile_columns(profile) for _, profile in histories]
+        vectors = np.stack(list(map(index.tastes.viewer, watched, profiles)))
+        return _keyed(keys, index.for_viewers(vectors, watched, count, among))
+
+    def _profile_columns(self, profile: Mapping[str, Any]) -> list[int]:
+        known = self.keyed.index.tastes.knows_profiles
+        return fields.profile_columns(profile, self.keyed.noted["bands"]) if known else []

@@ -1,17 +1,16 @@
 """Everything that a round reads from the database, as it stood at one moment."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from annotation import bulk
 from annotation.errors import Missing
 from annotation.learning import array_cache
 from annotation.learning.array_cache import Arrays, cached, digest
@@ -66,7 +65,7 @@ class Snapshot:
 
 
 def take_snapshot(campaign_id: int) -> Snapshot:
-    with _unchanging_database():
+    with bulk.snapshot():
         related = "evaluation_set", "active_round__visual_reduction", "active_round__caption_reduction"
         if (campaign := Campaign.objects.select_related(*related).filter(pk=campaign_id).first()) is None:
             raise Missing("This campaign has been deleted.")
@@ -87,9 +86,7 @@ def take_snapshot(campaign_id: int) -> Snapshot:
             key = digest(version, held.pk)
             frozen = records("frozen", key, rows.values_list("viewer", "evaluation_video__video", "watched"))
         evaluation = _read_evaluation(held, frozen)
-        in_use = VideoTag.objects.filter(tag__campaign=campaign, tag__blocked=False).exclude(
-            source=VideoTag.Source.HINT
-        )
+        in_use = VideoTag.objects.in_use().filter(tag__campaign=campaign)
         return Snapshot(
             campaign=campaign,
             version=version,
@@ -104,23 +101,6 @@ def take_snapshot(campaign_id: int) -> Snapshot:
             features=Features(campaign),
             evaluation=evaluation,
         )
-
-
-@contextmanager
-def _unchanging_database() -> Iterator[None]:
-    """A reader's transaction, which holds nobody up."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":
-        # Django's own transactions begin with the write lock.
-        connection.ensure_connection()
-        with connection.connection:
-            connection.connection.execute("BEGIN DEFERRED")
-            yield
-    else:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
 
 
 def _read_videos(campaign: Campaign) -> Arrays:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -103,13 +103,20 @@ def learn(draft: Round, inputs: Inputs) -> Scores:
     return scores
 
 
-def learn_without_tags(inputs: Inputs) -> tuple[str, float | None]:
-    """The file of predictions, and the AUC, of a model that was trained on everything but tags."""
+def learn_without_tags(finished: Round, inputs: Inputs) -> dict[str, Any]:
+    """The round's fields for a model that was trained on everything but tags."""
     campaign, data, holdout = inputs.snapshot.campaign, inputs.untagged_data, inputs.holdout
     assert holdout is not None
-    scores = holdout.predict_untagged(train(data, method_of(campaign, campaign.strategy), SEED, 0), data)
-    name = stored.write_arrays(campaign.pk, "predictions", {"no_tags": scores})
-    return name, metrics.auc(holdout.records.watched, scores, holdout.weights)
+    # With a live log every round needs a new one, so it starts from the last like the main model.
+    last = campaign.rounds.exclude(no_tags_model_file="").order_by("number").last()
+    previous = _warm_start(finished, last, "no_tags_model_file")
+    model = train(data, method_of(campaign, campaign.strategy), SEED, 0, previous)
+    scores = holdout.predict_untagged(model, data)
+    return {
+        "no_tags_model_file": stored.write_model(campaign.pk, model),
+        "no_tags_file": stored.write_arrays(campaign.pk, "predictions", {"no_tags": scores}),
+        "auc_no_tags": metrics.auc(holdout.records.watched, scores, holdout.weights),
+    }
 
 
 def method_of(campaign: Campaign, strategy: str) -> Method:
@@ -118,21 +125,21 @@ def method_of(campaign: Campaign, strategy: str) -> Method:
 
 def _train_and_value(draft: Round, inputs: Inputs) -> Outcome:
     campaign = inputs.snapshot.campaign
-    previous = _warm_start(draft, campaign.active_round)
+    previous = _warm_start(draft, campaign.active_round, "model_file")
     if previous and _agree(draft, campaign.active_round, "data_digest", "tags_digest"):
         return value_videos(previous, inputs.data, campaign.strategy, SEED, draft.number)
     return run_round(inputs.data, method_of(campaign, campaign.strategy), SEED, draft.number, previous)
 
 
-def _warm_start(draft: Round, active: Round | None) -> Model | None:
+def _warm_start(draft: Round, earlier: Round | None, file: str) -> Model | None:
     # A model from before the evaluation set was drawn has seen those videos' records.
     same = "evaluation_set_id", "model", "visual_reduction_id", "caption_reduction_id", "text_encoder"
-    if active is None or not active.model_file or not _agree(draft, active, *same):
+    if earlier is None or not getattr(earlier, file) or not _agree(draft, earlier, *same):
         return None
     try:
-        return stored.read_model(active.model_file)
+        return stored.read_model(getattr(earlier, file))
     except (OSError, UnreadableArrays) as error:
-        logger.warning("Training from scratch, as round %s's model cannot be read: %s", active.number, error)
+        logger.warning("Training from scratch, as round %s's model cannot be read: %s", earlier.number, error)
         return None
 
 

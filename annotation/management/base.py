@@ -1,5 +1,6 @@
-from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Iterator
+import math
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,6 +15,15 @@ from annotation.config.checks import settings_problems
 from annotation.errors import Refusal
 
 MIGRATION_LOCK = 0x7A67
+
+
+def at_least(lowest: int, kind: Callable[[str], Any] = int) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not lowest <= (value := kind(text)) < math.inf:
+            raise ArgumentTypeError(f"must be {lowest} or more")
+        return value
+
+    return number
 
 
 class TagworthCommand(BaseCommand):

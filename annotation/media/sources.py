@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from django.core.files import File
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
@@ -18,6 +17,7 @@ from annotation.media.frames import sample_frames
 from annotation.media.isolation import Decoders
 from annotation.media.prepare import Prepared, prepare
 from annotation.media.probe import probe
+from annotation.models.catalogue import is_address
 
 PROBE_SECONDS = 900
 # A decoder that takes this much longer than the video is taken to hang.
@@ -42,7 +42,7 @@ def prepare_and_store(decoders: Decoders, campaign_id: int, source: str) -> Stor
             (shutil.move if original.parent == scratch else shutil.copyfile)(original, playable)
         folder = storage.new_name(campaign_id, "media")
         for file in filter(None, (playable, prepared.poster, prepared.storyboard)):
-            _store(f"{folder}/{file.name}", file)
+            storage.store(f"{folder}/{file.name}", file, keep_copy=False)
         return Stored(prepared, folder, has_copy=bool(playable))
 
 
@@ -58,18 +58,14 @@ def _time_limit(duration: float) -> float:
     return SPARE_SECONDS + SECONDS_PER_SECOND * duration
 
 
-def _is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
 def _can_be_served(source: str) -> bool:
     """With a bucket, the web processes need not see the disk that an original is on."""
-    return source.startswith(storage.STORED_SOURCE_PREFIX) or (storage.is_local() and not _is_address(source))
+    return source.startswith(storage.STORED_SOURCE_PREFIX) or (storage.is_local() and not is_address(source))
 
 
 def _fetch(decoders: Decoders, source: str, scratch: Path) -> Path:
     target = scratch / "original"
-    if _is_address(source):
+    if is_address(source):
         limits = {"max_bytes": settings.MAX_DOWNLOAD_BYTES, "seconds": settings.DOWNLOAD_SECONDS}
         fetch = partial(download, source, target, allow_private=settings.ALLOW_PRIVATE_ADDRESSES, **limits)
         decoders.call(fetch, settings.DOWNLOAD_SECONDS + SPARE_SECONDS)
@@ -86,11 +82,3 @@ def _fetch(decoders: Decoders, source: str, scratch: Path) -> Path:
     except FileNotFoundError as error:
         raise UnusableMedia("The file is not in the bucket.") from error
     return target
-
-
-def _store(name: str, file: Path) -> None:
-    if storage.is_local():
-        storage.store(name, file)
-    else:
-        with file.open("rb") as content:
-            default_storage.save(name, File(content))

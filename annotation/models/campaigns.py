@@ -114,7 +114,6 @@ class Campaign(models.Model):
     catalogue_version = models.PositiveIntegerField(default=0)
     records_version = models.PositiveIntegerField(default=0)
     features_version = models.PositiveIntegerField(default=0)
-    tags_version = models.PositiveIntegerField(default=0)
 
     evaluation_set = models.ForeignKey(
         "annotation.EvaluationSet", models.SET_NULL, null=True, blank=True, related_name="+"
@@ -135,7 +134,7 @@ class Campaign(models.Model):
             raise Conflict("This campaign is archived. Restore it in Settings to change it.", code="archived")
 
     def bump(self, *versions: str) -> None:
-        """Raise counters such as "tags_version", in the transaction that made the change."""
+        """Raise counters such as "records_version", in the transaction that made the change."""
         Campaign.objects.filter(pk=self.pk).update(**{name: models.F(name) + 1 for name in versions})
 
 

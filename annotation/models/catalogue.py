@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 from django.db import models
@@ -7,6 +8,8 @@ from annotation.models.campaigns import Campaign
 from annotation.models.money import money_field
 
 MAX_ID_LENGTH = 255
+# PostgreSQL holds no null character, and UTF-8 no half of a surrogate pair.
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # Filter and sort by exactly these, or the database will not use the queue's index.
 CLAIMABLE = Q(state="open", exclusion="") & ~Q(media_state="pending") & ~Q(media_state="failed")
@@ -24,6 +27,10 @@ LISTS = {
     "playable": Q(media_state="ready"),
 }
 QUEUE_ORDER = ("-held_out", "-pinned", "-priority", "id")
+
+
+def is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
 
 
 class Video(models.Model):
@@ -91,7 +98,7 @@ class Video(models.Model):
     @property
     def file_name(self) -> str:
         """The last part of the source, less an address's query, which may hold a secret."""
-        source = self.source.partition("?")[0] if "://" in self.source else self.source
+        source = self.source.partition("?")[0] if is_address(self.source) else self.source
         return source.rpartition("/")[2]
 
 

@@ -6,10 +6,11 @@ from annotation.models.campaigns import Campaign
 
 
 class Lane(models.TextChoices):
-    """Each has its own workers, so that nothing holds up a round."""
+    """Each has its own workers, so that no long job holds up a round or an import."""
 
     ROUNDS = "rounds"
     MEDIA = "media"
+    IMPORTS = "imports"
     BACKGROUND = "background"
 
 
@@ -21,6 +22,8 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+
+    LIVE = (State.QUEUED, State.RUNNING)
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=20)

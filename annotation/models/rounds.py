@@ -69,6 +69,8 @@ class ViewReduction(models.Model):
 class Round(models.Model):
     """A finished round. One that is running or has failed is only a job."""
 
+    MODEL_FILES = ("model_file", "no_tags_model_file", "scores_file")
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="rounds")
     number = models.PositiveIntegerField()
     queries = models.IntegerField()
@@ -90,8 +92,9 @@ class Round(models.Model):
     auc_viewer_bias = models.FloatField(null=True)
     negatives_drawn = models.BooleanField(default=False)
 
-    # Names in the file store. Those of the model and its scores are cleared when it is pruned.
+    # Names in the file store. Those in `MODEL_FILES` are cleared when it is pruned.
     model_file = models.CharField(max_length=200, blank=True)
+    no_tags_model_file = models.CharField(max_length=200, blank=True)
     scores_file = models.CharField(max_length=200, blank=True)
     predictions_file = models.CharField(max_length=200, blank=True)
     no_tags_file = models.CharField(max_length=200, blank=True)

@@ -1,4 +1,5 @@
 import unicodedata
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -39,8 +40,14 @@ class Tag(models.Model):
         return self.name
 
 
+class VideoTagQuerySet(models.QuerySet["VideoTag"]):
+    def in_use(self) -> Self:
+        """What models learn from, and what pages and exports call a video's tags."""
+        return self.filter(tag__blocked=False).exclude(source=VideoTag.Source.HINT)
+
+
 class VideoTag(models.Model):
-    """A tag that a video has now. Models learn from all but hints and blocked tags."""
+    """A tag that a video has now."""
 
     class Source(models.TextChoices):
         ANNOTATED = "annotated"
@@ -50,6 +57,8 @@ class VideoTag(models.Model):
     video = models.ForeignKey(Video, models.CASCADE, related_name="video_tags", db_index=False)
     tag = models.ForeignKey(Tag, models.CASCADE, related_name="video_tags", db_index=False)
     source = models.CharField(max_length=10, choices=Source)
+
+    objects = VideoTagQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["video", "tag", "source"], name="one_video_tag")]

@@ -2,6 +2,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_safe
@@ -12,6 +14,7 @@ from annotation.pages.errors import refusal_page
 from annotation.selectors.campaigns import require_member
 
 View = Callable[..., HttpResponseBase]
+PAGE_SIZE = 30
 
 
 class CampaignRequest(HttpRequest):
@@ -34,3 +37,11 @@ def campaign_page(*roles: str) -> Callable[[View], View]:
         return checked
 
     return decorate
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def asked(request: HttpRequest, name: str) -> str:
+    return request.GET.get(name, "").strip()

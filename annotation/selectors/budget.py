@@ -4,21 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from annotation.models.campaigns import Campaign
 from annotation.models.money import MONEY_PLACES
 from annotation.models.queue import Claim
-
-TOTAL_FIELDS = ("queries", "spent", "max_queries", "max_spend")
-CAP_FIELDS = (
-    *TOTAL_FIELDS,
-    "annotator_max_queries",
-    "annotator_max_spend",
-    "daily_max_queries",
-    "daily_max_spend",
-)
+from annotation.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -57,9 +49,14 @@ class Cap:
         return None if self.max_spend is None else max(self.max_spend - used.money, Decimal(0))
 
 
+@prepared
+def _open_claims(campaign_id: int) -> QuerySet[Claim]:
+    held = Claim.objects.filter(campaign_id=campaign_id, state=Claim.State.OPEN)
+    return held.only("annotator", "video", "kind", "state", "price", "expires_at")
+
+
 def open_claims(campaign: Campaign) -> list[Claim]:
-    held = Claim.objects.filter(campaign=campaign, state=Claim.State.OPEN)
-    return list(held.only("annotator", "state", "price", "expires_at"))
+    return _open_claims(campaign.pk)
 
 
 def total_cap(campaign: Campaign, held: Sequence[Claim]) -> Cap:

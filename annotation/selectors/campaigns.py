@@ -1,9 +1,11 @@
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
 from django.utils.text import slugify
 
 from annotation.errors import Forbidden, Missing
 from annotation.models.campaigns import Campaign, Member
+from annotation.prepared import prepared
 
 
 def campaign_named(name: str) -> Campaign:
@@ -15,24 +17,23 @@ def campaign_named(name: str) -> Campaign:
     raise Missing(f"There is no campaign “{name}”. {advice}")
 
 
+@prepared
+def _memberships(user_id: int, slug: str | None, pk: int | None) -> QuerySet[Member]:
+    own = Member.objects.select_related("campaign").filter(user_id=user_id)
+    return own.filter(campaign_id=pk) if slug is None else own.filter(campaign__slug=slug)
+
+
 def require_member(
     user: AbstractBaseUser | AnonymousUser,
     roles: tuple[str, ...],
-    only: tuple[str, ...] = (),
-    **campaign: object,
+    *,
+    slug: str | None = None,
+    pk: int | None = None,
 ) -> Member:
-    """The one role check. Outsiders cannot tell a campaign from one that does not exist.
-
-    `only` names the campaign's fields to read now; any other costs a query when it is used.
-    """
-    members = Member.objects.select_related("campaign")
-    if only:
-        members = members.only("user_id", "roles", "pause_reason", *(f"campaign__{name}" for name in only))
-    where = {f"campaign__{name}": value for name, value in campaign.items()}
-    try:
-        member = members.get(user_id=user.pk or 0, **where)
-    except Member.DoesNotExist:
-        raise Missing("There is no such campaign, or you are not a member of it.") from None
+    """The one role check. Outsiders cannot tell a campaign from one that does not exist."""
+    if not (found := _memberships(user.pk or 0, slug, pk)):
+        raise Missing("There is no such campaign, or you are not a member of it.")
+    [member] = found
     if not member.has_any(*roles):
         raise Forbidden(f"This needs the {' or '.join(roles)} role in this campaign.")
     member.user = user  # type: ignore[assignment]

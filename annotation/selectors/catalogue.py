@@ -59,7 +59,7 @@ def one_video(campaign: Campaign, **lookup: object) -> Video:
 
 
 def with_details(videos: QuerySet[Video]) -> QuerySet[Video]:
-    tags = _tags_in_use().select_related("tag")
+    tags = VideoTag.objects.in_use().select_related("tag")
     return videos.prefetch_related("media", Prefetch("video_tags", tags))
 
 
@@ -76,10 +76,6 @@ def status(video: Video) -> str:
     return {"pending": "preparing", "failed": "failed"}.get(video.media_state, "queued")
 
 
-def _tags_in_use() -> QuerySet[VideoTag]:
-    return VideoTag.objects.exclude(source=VideoTag.Source.HINT)
-
-
 def _found_keys(
     campaign: Campaign, videos: QuerySet[Video], search: str, tag: str, after: int, limit: int
 ) -> list[int]:
@@ -87,7 +83,8 @@ def _found_keys(
         return matching_keys(videos, search, after, limit)
     if (named := campaign.tags.filter(key=tag_key(tag)).first()) is None:
         return []
-    links = _tags_in_use().filter(tag=named.alias_of_id or named.pk)
+    # A blocked tag's videos are found too, as an admin may be asking whether to unblock it.
+    links = VideoTag.objects.filter(tag=named.alias_of_id or named.pk).exclude(source=VideoTag.Source.HINT)
     if search:
         return matching_keys(videos.filter(Exists(links.filter(video=OuterRef("pk")))), search, after, limit)
     wanted = links.filter(Exists(videos.filter(pk=OuterRef("video"))), video__gt=after)

@@ -78,7 +78,7 @@ def strategy_comparison(campaign: Campaign) -> StrategyComparison:
         return StrategyComparison("none")
     played = [curve for curve in stored.curves if curve["points"] is not None]
     job = campaign.jobs.filter(kind="replay").order_by("pk").last()
-    live = job is not None and job.state in (Job.State.QUEUED, Job.State.RUNNING)
+    live = job is not None and job.state in Job.LIVE
     state = "done" if len(played) == len(stored.curves) else "running" if live else "failed"
     segment = RoundAnalysis.objects.filter(round__evaluation_set=stored.evaluation_set_id)
     # Two strategies' models know different tags, so they are as unlike as one with tags and one without.

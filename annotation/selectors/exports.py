@@ -10,12 +10,11 @@ from django.db.models import Case, QuerySet, When
 
 from annotation.models.budget import LedgerEntry
 from annotation.models.campaigns import Campaign, Role
-from annotation.models.catalogue import Record
+from annotation.models.catalogue import Record, is_address
 from annotation.models.money import MONEY_PLACES
-from annotation.models.tags import Annotation, AnnotationTag, Revision, VideoTag
+from annotation.models.tags import Annotation, AnnotationTag, Revision, VideoTag, VideoTagQuerySet
 from annotation.selectors.queue import queued_videos
 from annotation.tables import label_studio
-from annotation.tables.catalogue import is_address
 from annotation.tables.writers import Rows
 
 TEXT, WHOLE, NUMBER, YES_NO = pa.string(), pa.int64(), pa.float64(), pa.bool_()
@@ -34,8 +33,8 @@ def _table(rows: QuerySet[Any], **columns: tuple[Any, pa.DataType]) -> Table:
     return schema, _stream(rows, *(field for field, _ in columns.values()))
 
 
-def _usable_tags(campaign: Campaign) -> QuerySet[VideoTag]:
-    return VideoTag.objects.filter(video__campaign=campaign, tag__blocked=False).order_by("video_id")
+def _tags_by_video(campaign: Campaign) -> VideoTagQuerySet:
+    return VideoTag.objects.filter(video__campaign=campaign).order_by("video_id")
 
 
 def _names_by_key(pairs: Iterator[tuple[Any, ...]]) -> Iterator[tuple[Any, list[str]]]:
@@ -46,7 +45,7 @@ def videos(
     campaign: Campaign, path_of: Callable[[str, str], str | None] = lambda video_id, source: None
 ) -> Table:
     """`path_of` says where a video's file is to be found; a download does not reveal the server's paths."""
-    hints = _usable_tags(campaign).filter(source=VideoTag.Source.HINT)
+    hints = _tags_by_video(campaign).filter(source=VideoTag.Source.HINT, tag__blocked=False)
     hints_of = dict(_names_by_key(_stream(hints, "video_id", "tag__name")))
     columns = {"video_id": TEXT, "title": TEXT, "description": TEXT, "duration": NUMBER, "cost": MONEY}
     columns |= {"path": TEXT, "url": TEXT} | ({"tag_hints": TEXTS} if hints_of else {})
@@ -81,7 +80,7 @@ def viewers(campaign: Campaign) -> Table:
 
 
 def tags(campaign: Campaign) -> Table:
-    given = _usable_tags(campaign).exclude(source=VideoTag.Source.HINT)
+    given = _tags_by_video(campaign).in_use()
     by_video = _names_by_key(_stream(given, "video__external_id", "tag__name"))
     rows = ((video_id, name) for video_id, names in by_video for name in names)
     return pa.schema({"video_id": TEXT, "tag": TEXT}), rows
@@ -152,7 +151,7 @@ def label_studio_tasks(campaign: Campaign) -> Iterator[dict[str, Any]]:
         _stream(in_use.order_by("annotation_id"), *fields), lambda row: row[:3]
     ):
         done.setdefault(video, []).append((sorted(row[3] for row in rows), seconds))
-    imported = _usable_tags(campaign).filter(source=VideoTag.Source.IMPORTED)
+    imported = _tags_by_video(campaign).in_use().filter(source=VideoTag.Source.IMPORTED)
     imported_tags = _names_by_key(_stream(imported, "video_id", "tag__name"))
     waiting = next(imported_tags, None)
     described = ("pk", "external_id", "title", "description", "duration", "source")

@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
-from annotation.selectors.queue import queued_videos
+from annotation.selectors.queue import head_of_queue
 
 SEEN = (Claim.State.OPEN, Claim.State.SUBMITTED, Claim.State.SKIPPED, Claim.State.FLAGGED)
 
@@ -34,8 +34,8 @@ def coming(
 
     work = take(unseen(wants_overlap=True, gold=False), Claim.Kind.OVERLAP) if campaign.overlap_share else []
     if len(work) < count:
-        queue = queued_videos(campaign, annotator_id=annotator_id, highest_price=highest_price)
-        work += take(queue, Claim.Kind.FIRST)
+        head = head_of_queue(campaign, count, annotator_id=annotator_id, highest_price=highest_price)
+        work += [Pick(video, Claim.Kind.FIRST) for video in head]
     turns, gold = [False] * count, []
     if campaign.gold_share:
         # Claims that lapsed unseen do not use up a turn.

@@ -6,20 +6,35 @@ from annotation.errors import Conflict
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import CLAIMABLE, QUEUE_ORDER, Video
 from annotation.models.queue import Claim
+from annotation.prepared import prepared
 from annotation.selectors.budget import Cap
 
 
 def queued_videos(
-    campaign: Campaign, *, annotator_id: int | None = None, highest_price: Decimal | None = None
+    campaign: Campaign | int, *, annotator_id: int | None = None, highest_price: Decimal | None = None
 ) -> QuerySet[Video]:
     """The queue, best first, less what the annotator has skipped and what costs too much."""
     videos = Video.objects.filter(CLAIMABLE, campaign=campaign).order_by(*QUEUE_ORDER)
     if highest_price is not None:
-        videos = videos.filter(price__lte=highest_price) if highest_price else videos.none()
+        videos = videos.filter(price__lte=highest_price)
     if annotator_id is not None:
         skipped = Claim.objects.filter(annotator_id=annotator_id, state=Claim.State.SKIPPED)
         videos = videos.exclude(pk__in=skipped.values("video_id"))
     return videos
+
+
+@prepared
+def _head(
+    campaign_id: int, annotator_id: int | None, highest_price: Decimal | None, *, count: int
+) -> QuerySet[Video]:
+    videos = queued_videos(campaign_id, annotator_id=annotator_id, highest_price=highest_price)
+    return videos.select_related("media")[:count]
+
+
+def head_of_queue(
+    campaign: Campaign, count: int, *, annotator_id: int | None = None, highest_price: Decimal | None = None
+) -> list[Video]:
+    return [] if highest_price == 0 else _head(campaign.pk, annotator_id, highest_price, count=count)
 
 
 def why_nothing(campaign: Campaign, annotator_id: int, caps: list[Cap]) -> Conflict:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import LISTS, Video, Viewer
@@ -28,10 +28,6 @@ class Card:
     score: float | None = None
 
 
-def tags_in_use() -> QuerySet[VideoTag]:
-    return VideoTag.objects.filter(tag__blocked=False).exclude(source=VideoTag.Source.HINT)
-
-
 def cards(
     keys: Sequence[int], scores: Sequence[float] = (), shared_with: Counter[str] | None = None
 ) -> list[Card]:
@@ -39,7 +35,7 @@ def cards(
     videos = Video.objects.select_related("media").in_bulk(keys)
     counts = dict(watches().filter(video__in=keys).values_list("video").annotate(Count("viewer")))
     tags = defaultdict(set)
-    for key, name in tags_in_use().filter(video__in=keys).values_list("video", "tag__name"):
+    for key, name in VideoTag.objects.in_use().filter(video__in=keys).values_list("video", "tag__name"):
         tags[key].add(name)
 
     def shown(names: Collection[str]) -> list[str]:
@@ -72,7 +68,7 @@ def answer_cards(answer: Answer, shared_with: Counter[str]) -> list[Card]:
 
 def watched_tags(viewer: Viewer) -> Counter[str]:
     """For each tag, how many of the viewer's videos have it."""
-    on_watched = tags_in_use().filter(video__in=watches().filter(viewer=viewer).values("video"))
+    on_watched = VideoTag.objects.in_use().filter(video__in=watches().filter(viewer=viewer).values("video"))
     return Counter(dict(on_watched.values_list("tag__name").annotate(Count("video", distinct=True))))
 
 

@@ -1,13 +1,12 @@
 """Recommendations in bulk: the same answers as single requests give, as the rows of a file."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
-from annotation.learning.serving_scores import Ranking
+from annotation.learning.serving_scores import Ranking, Scorer
 from annotation.models.campaigns import Campaign
 from annotation.selectors.recommendations import Served, watches
 from annotation.tables.writers import FORMATS
@@ -21,8 +20,6 @@ KINDS = {
 }
 FILE_FORMATS = {name: content_type for name, (_, content_type) in FORMATS.items()}
 AT_ONCE = 500
-
-Rankings = Iterator[tuple[str, Ranking]]
 
 
 def bulk_file(campaign: Campaign, kind: str, file_format: str, limit: int) -> Iterator[bytes]:
@@ -38,37 +35,36 @@ def bulk_file(campaign: Campaign, kind: str, file_format: str, limit: int) -> It
 def _rows(campaign: Campaign, served: Served, kind: str, limit: int) -> Iterator[tuple[Any, ...]]:
     videos = dict(campaign.videos.filter(exclusion="").order_by("pk").values_list("pk", "external_id"))
     names = dict(campaign.viewers.values_list("pk", "external_id")) if kind == "likely-viewers" else videos
-    allowed = None
-    for subject, ranking in _rankings(campaign, served, kind, videos):
-        if allowed is None:
-            allowed = ranking.rows_among(names)
-        for rank, (key, score) in enumerate(ranking.keep_only(allowed).top(limit), 1):
+    for subject, ranking in _rankings(campaign, served.scorer, kind, limit, videos, names):
+        for rank, (key, score) in enumerate(ranking, 1):
             yield subject, names[key], rank, score, served.version
 
 
-def _rankings(campaign: Campaign, served: Served, kind: str, videos: dict[int, str]) -> Rankings:
-    scorer = served.scorer
+def _rankings(
+    campaign: Campaign, scorer: Scorer, kind: str, limit: int, videos: dict[int, str], listed: dict[int, str]
+) -> Iterator[tuple[str, Ranking]]:
+    among = scorer.these_viewers(listed) if kind == "likely-viewers" else scorer.these_videos(listed)
     if kind == "new-viewer":
-        yield "", next(scorer.for_viewers([([], {})]))
+        yield "", scorer.for_viewers([([], {})], limit, among)[0]
     elif kind == "recommendations":
         viewers = iter(campaign.viewers.order_by("pk").values_list("pk", "external_id", "profile"))
         while some := list(islice(viewers, AT_ONCE)):
             watched = _watches_by("viewer", "video", [key for key, _, _ in some])
-            rankings = scorer.for_viewers([(watched[key], profile or {}) for key, _, profile in some])
+            histories = [(watched[key], profile or {}) for key, _, profile in some]
+            rankings = scorer.for_viewers(histories, limit, among)
             yield from zip((user_id for _, user_id, _ in some), rankings, strict=True)
     else:
-        described = filter(scorer.describes, videos)
+        described = iter(scorer.described(videos))
         while keys := list(islice(described, AT_ONCE)):
             if kind == "similar":
-                yield from zip(map(videos.__getitem__, keys), scorer.similar(keys), strict=True)
-                continue
-            audiences = _watches_by("video", "viewer", keys)
-            for key, ranking in zip(keys, scorer.likely_viewers(keys), strict=True):
-                yield videos[key], ranking.leave_out(audiences[key])
+                rankings = scorer.similar(keys, limit, among)
+            else:
+                rankings = scorer.likely_viewers(_watches_by("video", "viewer", keys), limit, among)
+            yield from zip(map(videos.__getitem__, keys), rankings, strict=True)
 
 
 def _watches_by(subject: str, other: str, keys: list[int]) -> dict[int, list[int]]:
-    grouped = defaultdict(list)
+    grouped: dict[int, list[int]] = {key: [] for key in keys}
     for key, value in watches().filter(**{f"{subject}__in": keys}).values_list(subject, other):
         grouped[key].append(value)
     return grouped

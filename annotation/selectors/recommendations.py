@@ -1,7 +1,8 @@
 """Recommendations, as the API and the analyst's page give them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -17,6 +18,9 @@ from annotation.models.relevance import ServingModel
 USUAL_LIMIT = 20
 MOST_RESULTS = 1_000
 KEYS_IN_QUERY = 5_000
+
+Ranker = Callable[..., list[Ranking]]
+"""Gives one subject's ranking, of the length asked for."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Served:
             )
 
     def require_described(self, video: Video) -> None:
-        if not self.scorer.describes(video.pk):
+        if not self.scorer.described([video.pk]):
             raise Conflict(
                 f"Model {self.version} knows nothing of the video “{video.external_id}” yet. "
                 "It needs visual features, tags, a title or watches.",
@@ -112,7 +116,7 @@ def for_new_viewer(
 def similar_videos(campaign: Campaign, video: Video, limit: int, *, new_only: bool = False) -> Answer:
     served = Served.of(campaign)
     served.require_described(video)
-    return _videos(served, next(served.scorer.similar([video.pk])), limit, new_only)
+    return _videos(served, partial(served.scorer.similar, [video.pk]), limit, new_only)
 
 
 def likely_viewers(campaign: Campaign, video: Video, limit: int) -> Answer:
@@ -120,9 +124,9 @@ def likely_viewers(campaign: Campaign, video: Video, limit: int) -> Answer:
     served = Served.of(campaign)
     served.require_watches()
     served.require_described(video)
-    ranking = next(served.scorer.likely_viewers([video.pk]))
-    ranking.leave_out(list(watches().filter(video=video).values_list("viewer", flat=True)))
-    return Answer(served.version, _first_allowed(ranking, Viewer.objects.all(), limit))
+    audience = list(watches().filter(video=video).values_list("viewer", flat=True))
+    rank = partial(served.scorer.likely_viewers, {video.pk: audience})
+    return Answer(served.version, _first_allowed(rank, Viewer.objects.all(), limit))
 
 
 def _for_history(
@@ -130,23 +134,24 @@ def _for_history(
 ) -> Answer:
     served = Served.of(campaign)
     served.require_watches()
-    return _videos(served, next(served.scorer.for_viewers([(watched, profile)])), limit, new_only)
+    return _videos(served, partial(served.scorer.for_viewers, [(watched, profile)]), limit, new_only)
 
 
-def _videos(served: Served, ranking: Ranking, limit: int, new_only: bool) -> Answer:
-    if new_only:
-        ranking.keep_only(served.scorer.unwatched())
-    return Answer(served.version, _first_allowed(ranking, Video.objects.filter(exclusion=""), limit))
+def _videos(served: Served, rank: Ranker, limit: int, new_only: bool) -> Answer:
+    rank = partial(rank, among=served.scorer.unwatched() if new_only else None)
+    return Answer(served.version, _first_allowed(rank, Video.objects.filter(exclusion=""), limit))
 
 
-def _first_allowed(ranking: Ranking, allowed: QuerySet[Any], limit: int) -> list[tuple[int, str, float]]:
+def _first_allowed(rank: Ranker, allowed: QuerySet[Any], limit: int) -> list[tuple[int, str, float]]:
     """The database has the last word, so that a video is gone from the moment it is excluded or deleted."""
     results: list[tuple[int, str, float]] = []
-    step = limit
-    while len(results) < limit and (top := ranking.top(step)):
-        keys = [key for key, _ in top]
-        names = dict(allowed.filter(pk__in=keys).values_list("pk", "external_id"))
-        results += [(key, names[key], score) for key, score in top if key in names]
-        ranking.leave_out(keys)
-        step = min(4 * step, KEYS_IN_QUERY)
-    return results[:limit]
+    count, seen = limit, 0
+    while True:
+        [ranking] = rank(count)
+        for start in range(seen, len(ranking), KEYS_IN_QUERY):
+            scores = dict(ranking[start : start + KEYS_IN_QUERY])
+            names = dict(allowed.filter(pk__in=scores).values_list("pk", "external_id"))
+            results += [(key, names[key], score) for key, score in scores.items() if key in names]
+        if len(results) >= limit or len(ranking) < count:
+            return results[:limit]
+        count, seen = 4 * count, count

@@ -7,11 +7,13 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
+from annotation.errors import Missing
 from annotation.models.campaigns import Campaign, Member
 from annotation.models.catalogue import Video
 from annotation.models.money import MONEY_PLACES, format_money
 from annotation.models.queue import Claim
 from annotation.models.tags import Annotation
+from annotation.prepared import prepared
 from annotation.selectors import budget, media, picks
 
 COMING = 4
@@ -30,6 +32,17 @@ class Tally:
     videos_today: int
     seconds: float
     earned: Decimal
+
+
+@prepared
+def _claims(annotator_id: int, pk: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(pk=pk, annotator_id=annotator_id)
+
+
+def own_claim(annotator_id: int, pk: int) -> Claim:
+    if not (found := _claims(annotator_id, pk)):
+        raise Missing("You have no such claim.")
+    return found[0]
 
 
 def held_claims(member: Member) -> QuerySet[Claim]:

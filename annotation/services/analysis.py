@@ -83,7 +83,7 @@ def _outlook(campaign: Campaign, latest: Round) -> Outlook:
     queue = list(left.values_list(Cast("price", FloatField()), "frequency"))
     prices = [price for price, _ in queue]
     useful = max((place for place, (_, records) in enumerate(queue, 1) if records), default=0)
-    learned = VideoTag.objects.filter(tag__campaign=campaign, tag__blocked=False).exclude(source="hint")
+    learned = VideoTag.objects.in_use().filter(tag__campaign=campaign)
     tags = list(
         learned.values_list("tag__name")
         .annotate(videos=Count("video", distinct=True))

@@ -3,11 +3,13 @@
 import random
 from collections.abc import Collection, Iterable
 
+from django.db.models import QuerySet
+
 from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
 from annotation.models.tags import Annotation, AnnotationTag, Revision, Tag, VideoTag, tag_key
-from annotation.selectors import budget
+from annotation.prepared import prepared
 from annotation.services import batches, claims, gold, jobs, ledger
 from annotation.services.locking import locked
 from annotation.services.tags import find_or_create, resolve_annotation_tags
@@ -15,25 +17,34 @@ from annotation.services.tags import find_or_create, resolve_annotation_tags
 # Suggestions follow rounds, but a young campaign's annotators should not wait a whole batch for them.
 YOUNG_QUERIES = 400
 EARLY_SUGGESTIONS_AT = (10, 25, 50)
-USUAL_FIELDS = (
-    *budget.TOTAL_FIELDS,
-    *("closed_vocabulary", "review_share", "overlap_share", "batch_progress", "batch_size", "evaluation_set"),
-)
+
+
+@prepared
+def _claims(pk: int) -> QuerySet[Claim]:
+    return Claim.objects.select_related("video").filter(pk=pk)
+
+
+@prepared
+def _given_tags(video_id: int) -> QuerySet[AnnotationTag, tuple[int, str, int]]:
+    """Of each paid annotation that is not a gold check: its key, its status, and one of its tags."""
+    given = AnnotationTag.objects.filter(annotation__video=video_id)
+    given = given.exclude(annotation__status=Annotation.Status.LATE)
+    given = given.exclude(annotation__claim__kind=Claim.Kind.GOLD)
+    return given.values_list("annotation", "annotation__status", "tag")
 
 
 def submit(
     claim: Claim, texts: list[str], *, suggested: Collection[str] = (), seconds: float | None = None
 ) -> tuple[Annotation, bool]:
     """The claim's one annotation, and whether this call made it. Other tags on a later call are an edit."""
-    with locked(claim.campaign_id, USUAL_FIELDS) as campaign:
-        fields = "state", "kind", "price", "annotator", "video__held_out"
-        claim = Claim.objects.select_related("video").only(*fields).get(pk=claim.pk)
+    with locked(claim.campaign_id) as campaign:
+        [claim] = _claims(claim.pk)
         if claim.state == Claim.State.SUBMITTED and _repeats(campaign, claim.annotation, texts):
             return claim.annotation, False
         by_key = resolve_annotation_tags(campaign, texts)
         taken = {by_key[key].pk for key in map(tag_key, suggested) if key in by_key}
         if claim.state == Claim.State.SUBMITTED:
-            _edit(campaign, claim.annotation, by_key.values(), taken)
+            _edit(claim.annotation, by_key.values(), taken)
             return claim.annotation, False
         payable = claim.state == Claim.State.OPEN or _can_accept_late(campaign, claim)
         claim.state = Claim.State.SUBMITTED
@@ -66,8 +77,7 @@ def accept(campaign: Campaign, annotation: Annotation, note: str = "") -> None:
     else:
         overlap = kind == Claim.Kind.FIRST and random.random() < campaign.overlap_share
         Video.objects.filter(pk=video.pk).update(state=Video.State.TAGGED, wants_overlap=overlap)
-        paid = refresh_video_tags(campaign, video)
-        if len(paid) == 1 and not video.held_out:
+        if refresh_video_tags(video) == 1 and not video.held_out:
             campaign.batch_progress += 1
             campaign.save(update_fields=["batch_progress"])
             if campaign.queries < YOUNG_QUERIES and campaign.batch_progress in EARLY_SUGGESTIONS_AT:
@@ -75,24 +85,20 @@ def accept(campaign: Campaign, annotation: Annotation, note: str = "") -> None:
     batches.start_round_if_due(campaign, check_evaluation=video.held_out)
 
 
-def refresh_video_tags(campaign: Campaign, video: Video) -> dict[int, str]:
-    """Merge the video's annotations into its tags, and return the status of each paid one.
+def refresh_video_tags(video: Video) -> int:
+    """Merge the video's annotations into its tags, and return how many were paid.
 
     A tag is kept if any annotator gave it; once a reviewer has approved some annotations, only those count.
     Call it under the lock.
     """
-    given = AnnotationTag.objects.filter(annotation__video=video).values_list(
-        "annotation", "annotation__status", "annotation__claim__kind", "tag"
-    )
-    rows = [row for row in given if row[1] != Annotation.Status.LATE and row[2] != Claim.Kind.GOLD]
-    approved = {tag for _, status, _, tag in rows if status in Annotation.APPROVED}
-    tags = approved or {tag for _, status, _, tag in rows if status in Annotation.IN_USE}
+    rows = _given_tags(video.pk)
+    approved = {tag for _, status, tag in rows if status in Annotation.APPROVED}
+    tags = approved or {tag for _, status, tag in rows if status in Annotation.IN_USE}
     VideoTag.objects.filter(video=video, source=VideoTag.Source.ANNOTATED).delete()
     VideoTag.objects.bulk_create(
         VideoTag(video=video, tag_id=tag, source=VideoTag.Source.ANNOTATED) for tag in tags
     )
-    campaign.bump("tags_version")
-    return {annotation: status for annotation, status, _, _ in rows}
+    return len({annotation for annotation, _, _ in rows})
 
 
 def replace_tags(
@@ -120,12 +126,12 @@ def _can_accept_late(campaign: Campaign, claim: Claim) -> bool:
     return claims.could_be_paid(campaign, claim)
 
 
-def _edit(campaign: Campaign, annotation: Annotation, tags: Iterable[Tag], taken: Collection[int]) -> None:
+def _edit(annotation: Annotation, tags: Iterable[Tag], taken: Collection[int]) -> None:
     replace_tags(annotation, tags, taken)
     if annotation.status in Annotation.APPROVED:
         annotation.status = Annotation.Status.IN_REVIEW
         annotation.save(update_fields=["status"])
-    refresh_video_tags(campaign, annotation.video)
+    refresh_video_tags(annotation.video)
 
 
 def _write_tags(

@@ -2,10 +2,9 @@
 
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
-from annotation.models.queue import Claim
 from annotation.models.rounds import EvaluationSet
 from annotation.selectors import budget
-from annotation.selectors.queue import queued_videos
+from annotation.selectors.queue import head_of_queue
 from annotation.services import jobs
 
 
@@ -36,7 +35,4 @@ def _first_point_is_due(campaign: Campaign) -> bool:
 def _tagging_has_ended(campaign: Campaign) -> bool:
     """The last batch is seldom full."""
     limit = budget.total_cap(campaign, held=[]).highest_price()
-    return not (
-        campaign.claims.filter(state=Claim.State.OPEN).exists()
-        or queued_videos(campaign, highest_price=limit).exists()
-    )
+    return not (budget.open_claims(campaign) or head_of_queue(campaign, 1, highest_price=limit))

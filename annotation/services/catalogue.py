@@ -73,7 +73,7 @@ def delete(campaign: Campaign, ids: Collection[str], actor: User | None) -> None
         videos.delete()
         uploaded -= set(campaign.videos.filter(source__in=uploaded).values_list("source", flat=True))
         queue.recount(campaign, videos)
-        campaign.bump("catalogue_version", "records_version", "tags_version")
+        campaign.bump("catalogue_version", "records_version")
         if campaign.active_round_id:
             jobs.enqueue(campaign, "serving")
         audit.record(campaign, actor, "videos_deleted", f"Deleted {_list(ids)}", video_ids=list(ids))

@@ -19,16 +19,11 @@ from annotation.services.locking import locked
 # One shown and one loading.
 MAX_HELD = 2
 LAPSED = (Claim.State.EXPIRED, Claim.State.RELEASED)
-USUAL_FIELDS = (
-    *budget.CAP_FIELDS,
-    *("state", "claim_minutes", "random_share", "overlap_share", "gold_share"),
-    *("evaluation_set", "evaluation_size", "record_count", "active_round", "mean_inconsistency"),
-)
 
 
 def claim_next(member: Member) -> Claim:
     """A new claim on the best video, or the annotator's oldest if they can have no more."""
-    with locked(member.campaign_id, USUAL_FIELDS) as campaign:
+    with locked(member.campaign_id) as campaign:
         _require_open(campaign, member)
         held = expire_overdue(campaign)
         own = sorted((claim for claim in held if claim.annotator_id == member.user_id), key=lambda c: c.pk)

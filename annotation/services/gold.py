@@ -22,8 +22,7 @@ def make_gold(video: Video, texts: list[str] | None, actor: User | None) -> Vide
             raise Conflict(
                 "Someone is tagging this video. Try again when they have finished.", code="claimed"
             )
-        present = video.video_tags.filter(tag__blocked=False).exclude(source=VideoTag.Source.HINT)
-        if not (texts := texts or list(present.values_list("tag__name", flat=True))):
+        if not (texts := texts or list(video.video_tags.in_use().values_list("tag__name", flat=True))):
             raise Conflict("This video has no tags yet, so give its answer.", code="no_tags", field="tags")
         tags = set(resolve_annotation_tags(campaign, texts, may_create=True).values())
         video.gold_tags.all().delete()
@@ -31,7 +30,6 @@ def make_gold(video: Video, texts: list[str] | None, actor: User | None) -> Vide
         if video.state == Video.State.OPEN:
             known = (VideoTag(video=video, tag=tag, source=VideoTag.Source.IMPORTED) for tag in tags)
             VideoTag.objects.bulk_create(known, ignore_conflicts=True)
-            campaign.bump("tags_version")
         video.gold, video.state, video.wants_overlap = True, Video.State.TAGGED, False
         video.save(update_fields=["gold", "state", "wants_overlap"])
         audit.record(campaign, actor, "gold_set", f"Made “{video}” gold", video_id=video.external_id)

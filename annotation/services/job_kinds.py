@@ -11,8 +11,6 @@ class JobKind:
     lane: Lane
     handler: str
     max_attempts: int = 3
-    urgent: bool = False
-    """Someone is watching the page, so it goes before the other waiting jobs."""
 
 
 JOB_KINDS = {
@@ -21,7 +19,7 @@ JOB_KINDS = {
     "captions": JobKind(
         "Titles and descriptions", Lane.BACKGROUND, "annotation.services.rounds.embed_captions_job"
     ),
-    "import": JobKind("Import", Lane.BACKGROUND, "annotation.services.uploads.run_job", urgent=True),
+    "import": JobKind("Import", Lane.IMPORTS, "annotation.services.uploads.run_job"),
     "serving": JobKind("Recommendations", Lane.BACKGROUND, "annotation.services.serving.run_job"),
     "relevance": JobKind(
         "Comparison of relevance methods", Lane.BACKGROUND, "annotation.services.serving.compare_job"

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Case, Exists, OuterRef, QuerySet, When
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -120,9 +120,7 @@ def due_jobs() -> QuerySet[Job]:
 
 def work(**only: Any) -> None:
     """Run due jobs in this process until none is left. `only` filters them: lane, kind, campaign."""
-    urgent = [name for name, kind in JOB_KINDS.items() if kind.urgent]
-    urgent_first = Case(When(kind__in=urgent, then=0), default=1)
-    while job := due_jobs().filter(**only).order_by(urgent_first, "run_after", "pk").first():
+    while job := due_jobs().filter(**only).order_by("run_after", "pk").first():
         if _take(job):
             Run(job).execute()
 

@@ -34,7 +34,7 @@ OnProgress = Callable[[str, int, int], None]
 def start(campaign: Campaign) -> None:
     """Keep one job waiting while any video is free, so that each idle worker joins in."""
     with locked(campaign.pk) as campaign:
-        live = media.media_jobs(campaign).filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+        live = media.media_jobs(campaign).filter(state__in=Job.LIVE)
         states = dict(live.values_list("key", "state"))
         if Job.State.QUEUED not in states.values() and media.has_free_work(campaign):
             jobs.enqueue(campaign, "media", next(key for key in map(str, count(1)) if key not in states))

@@ -72,8 +72,7 @@ class _Turn:
                     self._refuse(video, fault)
                 self.videos += 1
         with self.run.commit() as campaign:
-            if queue.update_median_duration(campaign):
-                queue.rerank(campaign, campaign.videos.filter(duration=None))
+            queue.follow_median_duration(campaign)
 
     def encode(self, campaign: Campaign) -> None:
         if not selectors.free_to_encode(campaign).exists():

@@ -27,28 +27,39 @@ def rerank(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
 
 
 def recount(campaign: Campaign, videos: QuerySet[Video] | None = None) -> None:
-    """Follow a change to the catalogue or the log. `videos` narrows it to those whose records changed."""
-    records = Record.objects.filter(video=OuterRef("pk")).values("video").annotate(count=Count("*"))
-    frequency = Coalesce(Subquery(records.values("count")), 0)
-    _or_all(campaign, videos).exclude(frequency=frequency).update(frequency=frequency)
+    """Follow a change to the catalogue. `videos` are those that changed, or whose records did."""
+    follow_median_duration(campaign)
+    recount_records(campaign, _or_all(campaign, videos))
     totals = campaign.videos.aggregate(videos=Count("*"), records=Sum("frequency", default=0))
     campaign.video_count, campaign.record_count = totals["videos"], totals["records"]
+    campaign.save(update_fields=["video_count", "record_count"])
+
+
+def recount_records(campaign: Campaign, videos: QuerySet[Video]) -> None:
+    """Follow a change to these videos' records. It reads no others, as a live log calls it all the time."""
+    records = Record.objects.filter(video=OuterRef("pk")).values("video").annotate(count=Count("*"))
+    frequency = Coalesce(Subquery(records.values("count")), 0)
+    stale = videos.exclude(frequency=frequency)
+    if (added := stale.aggregate(added=Sum(frequency - F("frequency")))["added"]) is not None:
+        stale.update(frequency=frequency)
+        campaign.record_count += added
     campaign.viewer_count = campaign.viewers.count()
-    campaign.save(update_fields=["video_count", "record_count", "viewer_count"])
-    rerank(campaign, None if update_median_duration(campaign) else videos)
+    campaign.save(update_fields=["record_count", "viewer_count"])
+    rerank(campaign, videos)
 
 
-def update_median_duration(campaign: Campaign) -> bool:
-    """Returns whether prices depend on the change."""
+def follow_median_duration(campaign: Campaign) -> None:
+    """It stands for the lengths that are unknown."""
     lengths = campaign.videos.exclude(duration=None).order_by("duration").values_list("duration", flat=True)
     known = lengths.count()
     middle = [float(length or 0) for length in lengths[(known - 1) // 2 : known // 2 + 1]] if known else []
     median = sum(middle) / len(middle) if middle else None
     if median == campaign.median_duration:
-        return False
+        return
     campaign.median_duration = median
     campaign.save(update_fields=["median_duration"])
-    return campaign.cost_per_minute > 0
+    if campaign.cost_per_minute:
+        rerank(campaign, campaign.videos.filter(duration=None))
 
 
 @contextmanager

@@ -22,7 +22,7 @@ RANDOM_DRAWS = 3
 def start(campaign: Campaign) -> None:
     """Replace the last comparison. Asking while one is on its way changes nothing."""
     with locked(campaign.pk) as campaign:
-        if campaign.jobs.filter(kind="replay", state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+        if campaign.jobs.filter(kind="replay", state__in=Job.LIVE).exists():
             return
         if not campaign.rounds.filter(
             evaluation_set=campaign.evaluation_set_id or 0, auc__isnull=False

@@ -6,7 +6,7 @@ from annotation.errors import Conflict, Forbidden
 from annotation.models.campaigns import Campaign, Member, Role
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
-from annotation.models.tags import Annotation, VideoTag
+from annotation.models.tags import Annotation
 from annotation.services import annotations, jobs, queue
 from annotation.services.locking import locked
 from annotation.services.tags import resolve_annotation_tags
@@ -30,7 +30,7 @@ def approve(
         corrected = annotation.revisions.latest("pk").by_reviewer
         status = Annotation.Status.CORRECTED if corrected else Annotation.Status.ACCEPTED
         _record(annotation, reviewer, status, note)
-        annotations.refresh_video_tags(campaign, annotation.video)
+        annotations.refresh_video_tags(annotation.video)
         return annotation
 
 
@@ -43,7 +43,7 @@ def reject(
         if annotation.status != Annotation.Status.REJECTED:
             _check(annotation, reviewer, revision)
             _record(annotation, reviewer, Annotation.Status.REJECTED, note)
-            annotations.refresh_video_tags(campaign, annotation.video)
+            annotations.refresh_video_tags(annotation.video)
             _requeue_if_untagged(campaign, annotation.video)
         return annotation
 
@@ -68,7 +68,7 @@ def _record(annotation: Annotation, reviewer: Member, status: Annotation.Status,
 
 def _requeue_if_untagged(campaign: Campaign, video: Video) -> None:
     row = campaign.videos.filter(pk=video.pk, state=Video.State.TAGGED)
-    if video.video_tags.exclude(source=VideoTag.Source.HINT).exists() or not row.exists():
+    if video.video_tags.in_use().exists() or not row.exists():
         return
     # Someone who is giving a second opinion is now giving the first.
     holder = video.claims.filter(state=Claim.State.OPEN).exclude(kind=Claim.Kind.GOLD).first()

@@ -22,8 +22,9 @@ from annotation.services.job_runner import Run
 from annotation.services.locking import locked
 
 KEPT_MODELS = 10
-# Jobs that work from the active round's model.
-FOLLOWING_JOBS = ("serving", "suggestions")
+NO_MODEL_FILES = dict.fromkeys(Round.MODEL_FILES, "")
+# Jobs that work from the active round's model, the quicker first.
+FOLLOWING_JOBS = ("suggestions", "serving")
 
 
 def run_job(run: Run) -> dict[str, Any]:
@@ -57,9 +58,7 @@ def run_job(run: Run) -> dict[str, Any]:
             jobs.enqueue(campaign, "captions")
     if current.predictions_file and not current.no_tags_file:
         run.progress("Training a model without tags, for comparison")
-        name, auc = training.learn_without_tags(inputs)
-        with run.commit():
-            Round.objects.filter(pk=current.pk).update(no_tags_file=name, auc_no_tags=auc)
+        _learn_without_tags(run, current, inputs)
     analysis.run_job(run)
     _prune_models(run)
     return {"round": current.number, "unchanged": unchanged}
@@ -83,7 +82,7 @@ def go_back(earlier: Round, actor: User | None) -> None:
     if scores is None:
         raise pruned
     with queue.staged_scores(scores.rows()), locked(earlier.campaign_id) as campaign:
-        if campaign.jobs.filter(kind="round", state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+        if campaign.jobs.filter(kind="round", state__in=Job.LIVE).exists():
             raise Conflict("A round is on its way. Go back when it has finished.", code="round_running")
         if not campaign.rounds.filter(pk=earlier.pk).exclude(model_file="").exists():
             raise pruned
@@ -94,7 +93,7 @@ def go_back(earlier: Round, actor: User | None) -> None:
 
 def forget_viewer(campaign: Campaign) -> None:
     """Every model holds a vector for each viewer, so all of them go. Call it under the lock."""
-    campaign.rounds.update(model_file="", scores_file="")
+    campaign.rounds.update(**NO_MODEL_FILES)
     for name in storage.list_files(f"{storage.campaign_folder(campaign.pk)}/models"):
         transaction.on_commit(partial(storage.delete, name), robust=True)
     transaction.on_commit(partial(array_cache.forget, campaign.pk))
@@ -113,6 +112,14 @@ def _publish(run: Run, draft: Round, scores: training.Scores, snapshot: Snapshot
     for name in filter(None, (draft.model_file, draft.scores_file, draft.predictions_file)):
         storage.delete(name)
     return False
+
+
+def _learn_without_tags(run: Run, finished: Round, inputs: Inputs) -> None:
+    learned = training.learn_without_tags(finished, inputs)
+    with run.commit():
+        if inputs.snapshot.holds_erased_viewer():
+            storage.delete(learned.pop("no_tags_model_file"))
+        Round.objects.filter(pk=finished.pk).update(**learned)
 
 
 def _activate(campaign: Campaign, finished: Round) -> None:
@@ -146,7 +153,6 @@ def _prune_models(run: Run) -> None:
     with run.commit() as campaign:
         kept = campaign.rounds.exclude(model_file="").order_by("-number")
         old = [finished for finished in kept[KEPT_MODELS:] if finished.pk != campaign.active_round_id]
-        Round.objects.filter(pk__in=[finished.pk for finished in old]).update(model_file="", scores_file="")
-    for finished in old:
-        storage.delete(finished.model_file)
-        storage.delete(finished.scores_file)
+        Round.objects.filter(pk__in=[finished.pk for finished in old]).update(**NO_MODEL_FILES)
+    for name in filter(None, (getattr(finished, file) for finished in old for file in Round.MODEL_FILES)):
+        storage.delete(name)

@@ -69,9 +69,7 @@ def refresh_if_due(campaign: Campaign) -> None:
     if not campaign.video_count or trained_at == ServingModel.data_version_of(campaign):
         return
     # A round asks for this job itself, when it is done.
-    if campaign.jobs.filter(
-        kind__in=["round", "serving"], state__in=[Job.State.QUEUED, Job.State.RUNNING]
-    ).exists():
+    if campaign.jobs.filter(kind__in=["round", "serving"], state__in=Job.LIVE).exists():
         return
     last = campaign.jobs.filter(kind="serving").order_by("pk").last()
     if last and last.started_at and last.finished_at:

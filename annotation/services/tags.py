@@ -3,11 +3,19 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from annotation.errors import Invalid
 from annotation.models.campaigns import Campaign
 from annotation.models.tags import MAX_TAG_LENGTH, MAX_TAGS_PER_ANNOTATION, Tag, tag_key, tag_name
+from annotation.prepared import prepared
 
-LOOKUP_CHUNK = 5000
+LOOKUP_CHUNK = 100
+
+
+@prepared
+def _tags_with_keys(campaign_id: int, *keys: str) -> QuerySet[Tag]:
+    return Tag.objects.filter(campaign_id=campaign_id, key__in=keys).select_related("alias_of")
 
 
 def find_or_create(campaign: Campaign, texts: Iterable[str], *, create: bool = True) -> dict[str, Tag]:
@@ -19,8 +27,7 @@ def find_or_create(campaign: Campaign, texts: Iterable[str], *, create: bool = T
     found: dict[str, Tag] = {}
     keys = iter(names)
     while chunk := list(islice(keys, LOOKUP_CHUNK)):
-        tags = campaign.tags.filter(key__in=chunk).select_related("alias_of")
-        found |= {tag.key: tag.alias_of or tag for tag in tags}
+        found |= {tag.key: tag.alias_of or tag for tag in _tags_with_keys(campaign.pk, *chunk)}
     if create:
         new = [Tag(campaign=campaign, name=name, key=key) for key, name in names.items() if key not in found]
         found |= {tag.key: tag for tag in Tag.objects.bulk_create(new)}

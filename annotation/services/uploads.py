@@ -74,8 +74,7 @@ def remove(campaign: Campaign, uploads: QuerySet[Upload]) -> None:
 
 
 def _imports_under_way(campaign: Campaign) -> QuerySet[Job]:
-    live = (Job.State.QUEUED, Job.State.RUNNING)
-    return campaign.jobs.filter(kind="import", state__in=live, payload__dry_run=False)
+    return campaign.jobs.filter(kind="import", state__in=Job.LIVE, payload__dry_run=False)
 
 
 def _refuse_while_importing(campaign: Campaign, uploads: QuerySet[Upload]) -> None:

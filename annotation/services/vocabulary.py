@@ -161,6 +161,5 @@ def _add_aliases(campaign: Campaign, aliases: Sequence[tuple[str, Tag]]) -> int:
 
 
 def _changed(campaign: Campaign, actor: User | None, summary: str) -> None:
-    campaign.bump("tags_version")
     audit.record(campaign, actor, "vocabulary_changed", summary)
     jobs.enqueue(campaign, "suggestions")

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from annotation.tables.cells import MAX_ID_LENGTH, Cells
+from annotation.models.catalogue import MAX_ID_LENGTH, is_address
+from annotation.tables.cells import Cells
 from annotation.tables.contents import VIDEO_FIELDS, Contents
 from annotation.tables.problems import quoted
 from annotation.tables.reader import InputFile
@@ -25,10 +26,6 @@ Locate = Callable[[InputFile, str], str | None]
 
 def beside_table(table: InputFile, path: str) -> str:
     return normpath(table.path.parent / path.replace("\\", "/"))
-
-
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
 
 
 def video_rows(cells: Cells, videos: np.ndarray, locate: Callable[[str], str | None]) -> pa.Table:

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,16 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from annotation.models.catalogue import MAX_ID_LENGTH, UNSTORABLE
 from annotation.tables import formulas, numbers
 from annotation.tables.columns import Layout, seconds_in_unit
 from annotation.tables.problems import Problems, quoted
 from annotation.tables.sources import Block, Source
 
-MAX_ID_LENGTH = 255
 YES_NO = dict.fromkeys(("true", "t", "yes", "y", "watched"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n"), 0.0
 )
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from annotation.errors import Invalid
+from annotation.models.catalogue import MAX_ID_LENGTH
+from annotation.models.tags import MAX_TAG_LENGTH
 from annotation.tables import catalogue, cbvrp
-from annotation.tables.cells import MAX_ID_LENGTH, Cells
+from annotation.tables.cells import Cells
 from annotation.tables.columns import SPLIT, plain
 from annotation.tables.contents import SPLIT_PARTS, Contents, FeatureRows, Index, Pairs
 from annotation.tables.features import read_vectors
@@ -19,7 +21,6 @@ from annotation.tables.problems import TableError, quoted
 from annotation.tables.reader import InputFile, Progress, open_table, quiet
 from annotation.tables.survey import Finding, Survey, survey
 
-MAX_TAG_LENGTH = 100
 NO_TAGS = ["", "(no genres listed)"]
 MAX_PROFILE_VALUE_LENGTH = 10_000
 UNKNOWN_VIDEO = (

@@ -6,6 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
+from annotation.models.catalogue import is_address
+
 UPLOAD_PREFIX = re.compile(r"^/data/upload/\d+/[0-9a-f]{8}-|^/data/local-files/\?d=")
 TAG_KEYS = ("choices", "text", "taxonomy", "labels", "timelinelabels")
 
@@ -18,7 +20,7 @@ def flatten(task: dict[str, Any]) -> dict[str, Any]:
     """A task as a row of a videos table."""
     row = dict(task["data"])
     address = str(row.pop("video", None) or row.pop("video_url", None) or "")
-    if address.startswith(("http://", "https://")):
+    if is_address(address):
         row["url"] = address
     if "video_id" not in row:
         row["video_id"] = PurePosixPath(unquote(UPLOAD_PREFIX.sub("", address).split("?")[0])).stem

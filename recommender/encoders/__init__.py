@@ -11,7 +11,6 @@ VISUAL_ENCODERS = {
     "stylistic": "stylistic:Stylistic",
     "inception": "inception:Inception",
 }
-DEFAULT_VISUAL_ENCODER = "siglip"
 
 
 @lru_cache(maxsize=2)

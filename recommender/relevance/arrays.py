@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.linalg import qr
 from scipy.sparse import csr_array
 
 from recommender.dataset import Floats, Indices, Mask
@@ -83,7 +84,7 @@ def leading_axes(matrix: Any, rank: int, rng: np.random.Generator) -> tuple[Floa
     # Randomised subspace iteration, made orthogonal on the side of the rows only.
     left = rng.standard_normal((matrix.shape[0], min(rank + 16, *matrix.shape)), dtype=np.float32)
     for _ in range(5):
-        left = np.linalg.qr(matrix @ (matrix.T @ left)).Q
+        left = qr(matrix @ (matrix.T @ left), overwrite_a=True, mode="economic", check_finite=False)[0]
     right = matrix.T @ left
     squares, rotation = np.linalg.eigh((right.T @ right).astype(np.float64))
     found = min(rank, int((squares > 1e-5 * max(squares[-1], 1e-12)).sum()))

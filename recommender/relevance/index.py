@@ -1,6 +1,8 @@
 """Everything that answers a request, by row number, with NumPy alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +15,7 @@ from recommender.relevance.arrays import blocks, column_sizes, row_sizes
 from recommender.relevance.audiences import RANK
 from recommender.relevance.base import Content, Embedded, Task
 from recommender.relevance.kernel import ContentMap
+from recommender.relevance.search import Found, Search
 
 
 @dataclass(frozen=True)
@@ -65,26 +68,35 @@ class Index:
             blank=np.union1d(np.setdiff1d(self.blank, rows), rows[_says_nothing(content)]),
         )
 
-    @property
-    def watched(self) -> Mask:
-        return np.asarray(self.tastes.videos[:, RANK] > 1)
+    @cached_property
+    def unwatched(self) -> Mask:
+        return np.asarray(self.tastes.videos[:, RANK] <= 1)
 
-    def similar(self, videos: Indices) -> Floats:
-        """videos asked x all videos."""
-        scores = self.relevance.scores(videos)
-        scores[np.arange(len(videos)), videos] = -np.inf
-        scores[:, self.blank] = -np.inf
-        return scores
+    def similar(self, videos: Indices, count: int, among: Mask | None = None) -> list[Found]:
+        return self._similar.top(self.relevance.as_query[videos], count, list(videos[:, None]), among)
 
-    def for_viewers(self, vectors: Floats) -> Floats:
-        """From vectors of `tastes`, viewers x all videos."""
-        scores = vectors @ self.tastes.videos.T
-        scores[:, self.blank] = -np.inf
-        return scores
+    def for_viewers(
+        self, vectors: Floats, watched: Sequence[Indices], count: int, among: Mask | None = None
+    ) -> list[Found]:
+        """From vectors of `tastes`."""
+        return self._videos.top(vectors, count, watched, among)
 
-    def likely_viewers(self, videos: Indices) -> Floats:
-        """videos asked x all viewers."""
-        return self.tastes.videos[videos, :RANK] @ self.viewers.T
+    def likely_viewers(
+        self, videos: Indices, audiences: Sequence[Indices], count: int, among: Mask | None = None
+    ) -> list[Found]:
+        return self._viewers.top(self.tastes.videos[videos, :RANK], count, audiences, among)
+
+    @cached_property
+    def _similar(self) -> Search:
+        return Search(self.relevance.as_candidate, self.relevance.as_query, self.blank)
+
+    @cached_property
+    def _videos(self) -> Search:
+        return Search(self.tastes.videos, np.ones((1, RANK + 1), np.float32), self.blank)
+
+    @cached_property
+    def _viewers(self) -> Search:
+        return Search(self.viewers, self.tastes.videos[:, :RANK])
 
 
 def seen_in(lists: csr_array, watches: csr_array) -> Mask:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse import csr_array
 
 from recommender.dataset import Floats, Indices
 from recommender.relevance.arrays import at_most, blocks, scaled, unit, unit_rows
@@ -13,6 +14,8 @@ from recommender.relevance.base import Content
 # No kernel matrix is wider than this, whatever the size of the catalogue.
 MOST_ANCHORS = 2_048
 MOST_EXAMPLES = 16_384
+# So many rows of a kernel matrix stay in the processor's cache.
+CACHED_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -69,18 +72,29 @@ class Kernel:
     def between(self, first: Content, second: Content) -> Floats:
         """Of prepared content."""
         values = self.visual * gaussian(first.visual, second.visual, self.sharpness)
-        for weight, left, right in (
-            (self.tags, first.tags, second.tags),
-            (self.words, first.words, second.words),
-        ):
-            if weight and left.nnz and right.nnz:
-                values += (left @ (weight * right.T)).toarray()
+        for weight, left, right in self._linear_views(first, second):
+            values += (left @ (weight * right.T)).toarray()
         return np.asarray(values, np.float32)
+
+    def times(self, first: Content, second: Content, coefficients: Floats) -> Floats:
+        """`between(first, second) @ coefficients`, without making that matrix."""
+        product = np.empty((len(first), coefficients.shape[1]), np.float32)
+        for start in range(0, len(first), CACHED_ROWS):
+            block = slice(start, start + CACHED_ROWS)
+            product[block] = gaussian(first.visual[block], second.visual, self.sharpness) @ coefficients
+        product *= self.visual
+        for weight, left, right in self._linear_views(first, second):
+            product += left @ (right.T @ (weight * coefficients))
+        return product
+
+    def _linear_views(self, first: Content, second: Content) -> list[tuple[float, csr_array, csr_array]]:
+        views = (self.tags, first.tags, second.tags), (self.words, first.words, second.words)
+        return [(weight, left, right) for weight, left, right in views if weight and left.nnz and right.nnz]
 
 
 def gaussian(first: Floats, second: Floats, sharpness: float) -> Floats:
     """Of unit vectors; 0 where either is missing."""
-    values = first @ (sharpness * second.T)
+    values = (sharpness * first) @ second.T
     values -= sharpness
     np.exp(values, out=values)
     values[~first.any(axis=1)] = 0
@@ -127,7 +141,7 @@ class ContentMap:
     def predict(self, content: Content, rows: Indices | None = None) -> Floats:
         rows = np.arange(len(content)) if rows is None else rows
         predicted = np.empty((len(rows), len(self.mean)), np.float32)
-        for block in blocks(len(rows), 2 * MOST_ANCHORS):
-            likeness = self.kernel.between(self.kernel.prepare(content.take(rows[block])), self.anchors)
-            predicted[block] = likeness @ self.coefficients + self.mean
+        for block in blocks(len(rows), content.visual.shape[1] + len(self.mean)):
+            prepared = self.kernel.prepare(content.take(rows[block]))
+            predicted[block] = self.kernel.times(prepared, self.anchors, self.coefficients) + self.mean
         return predicted

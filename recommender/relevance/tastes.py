@@ -13,12 +13,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.dataset import Floats, Indices
-from recommender.relevance.arrays import at_most, blocks, columns_of, ones_at, row_sizes, unit
+from recommender.relevance.arrays import at_most, columns_of, ones_at, row_sizes, unit
 from recommender.relevance.audiences import RANK, Audiences
 from recommender.relevance.base import Content
 from recommender.relevance.kernel import ContentMap, Kernel
-from recommender.relevance.ranking import best
 from recommender.relevance.scoring import recall
+from recommender.relevance.search import Search
 from recommender.relevance.tuning import FEWEST_EXAMPLES, choose_kernel, climb
 
 HELD_OUT_SHARE = 0.2
@@ -96,10 +96,13 @@ class Trained:
 
 
 @dataclass(frozen=True)
-class _Blend:
+class _Trial:
+    """One way to place the viewers, on the watches that were kept, with the blend that suits it best."""
+
+    audiences: Audiences
+    audience_map: ContentMap
     settings: Mapping[str, float]
     merit: float
-    figures: dict[str, Any]
 
 
 def train(content: Content, watches: csr_array, profiles: csr_array, rng: np.random.Generator) -> Trained:
@@ -110,15 +113,22 @@ def train(content: Content, watches: csr_array, profiles: csr_array, rng: np.ran
     kernel = choose_kernel(
         content, [replace(examples, targets=examples.targets * partials[0].strengths ** 0.5)], rng
     )
-    blends = (_choose_blend(content, kernel, partial, kept, held_out, viewers, rng) for partial in partials)
-    blend, diet_weight = max(zip(blends, DIET_WEIGHTS, strict=True), key=lambda pair: pair[0].merit)
+    settings: Mapping[str, float] = START
+    diet_weight, figures = DIET_WEIGHTS[0], {}
+    if len(viewers) >= FEWEST_EXAMPLES:
+        # Settings are chosen on half of the viewers, and the figures come from the other half.
+        choosing, judging = np.array_split(viewers, 2)
+        trials = (_try(content, kernel, one, kept[choosing], held_out[choosing], rng) for one in partials)
+        trial, diet_weight = max(zip(trials, DIET_WEIGHTS, strict=True), key=lambda pair: pair[0].merit)
+        settings, figures = trial.settings, _judge(trial, content, kept[judging], held_out[judging])
+        del trial
     del partials
 
     audiences = Audiences.fit(watches, content, diet_weight, rng)
     audience_map = ContentMap.fit(kernel, content, audiences.examples(content, rng))
-    tastes = _blend(audiences, audience_map.predict(content), blend.settings)
+    tastes = _blend(audiences, audience_map.predict(content), settings)
     weights = _fit_profiles(profiles, tastes.leanings(watches))
-    return Trained(replace(tastes, profile_weights=weights), audience_map, blend.figures)
+    return Trained(replace(tastes, profile_weights=weights), audience_map, figures)
 
 
 def hold_out_watches(
@@ -154,42 +164,36 @@ def _fit_profiles(profiles: csr_array, leanings: Floats) -> Floats:
     return np.vstack([np.linalg.solve(gram, profiles.T @ (leanings[active] - mean)), mean], dtype=np.float32)
 
 
-def _choose_blend(
+def _try(
     content: Content,
     kernel: Kernel,
     audiences: Audiences,
     kept: csr_array,
     held_out: csr_array,
-    viewers: Indices,
     rng: np.random.Generator,
-) -> _Blend:
-    """Settings are chosen on half of the viewers, and the figures come from the other half."""
-    if len(viewers) < FEWEST_EXAMPLES:
-        return _Blend(START, 0, {})
-    choosing, judging = np.array_split(viewers, 2)
-    predicted = ContentMap.fit(kernel, content, audiences.examples(content, rng)).predict(content)
-
+) -> _Trial:
+    audience_map = ContentMap.fit(kernel, content, audiences.examples(content, rng))
     # Videos with few watches seldom reach the top ranks, so the search leaves them out.
-    rows = np.union1d(
-        np.argsort(-audiences.counts, kind="stable")[:MOST_TRIAL_VIDEOS], kept[choosing].indices
-    )
-    some = audiences.take(rows)
-    histories, wanted = kept[choosing][:, rows], held_out[choosing][:, rows]
+    rows = np.union1d(np.argsort(-audiences.counts, kind="stable")[:MOST_TRIAL_VIDEOS], kept.indices)
+    some, predicted = audiences.take(rows), audience_map.predict(content, rows)
+    histories, wanted = kept[:, rows], held_out[:, rows]
 
     def merit(**settings: float) -> float:
-        tastes = _blend(some, predicted[rows], settings)
+        tastes = _blend(some, predicted, settings)
         return _recall(tastes, _without_profiles(tastes, histories), histories, wanted, DEPTH, smooth=True)
 
     settings = climb(merit, START, CHOICES)
-    reached = merit(**settings)
-    tastes, histories, wanted = _blend(audiences, predicted, settings), kept[judging], held_out[judging]
-    popular = np.tile(tastes.viewer(rows[:0], []), (len(judging), 1))
-    figures = {
-        "viewers": len(judging),
+    return _Trial(audiences, audience_map, settings, merit(**settings))
+
+
+def _judge(trial: _Trial, content: Content, histories: csr_array, wanted: csr_array) -> dict[str, Any]:
+    tastes = _blend(trial.audiences, trial.audience_map.predict(content), trial.settings)
+    popular = np.tile(tastes.viewer(np.zeros(0, int), []), (histories.shape[0], 1))
+    return {
+        "viewers": histories.shape[0],
         "recall": _recall(tastes, _without_profiles(tastes, histories), histories, wanted, DEPTH),
         "most_popular": _recall(tastes, popular, histories, wanted, DEPTH),
     }
-    return _Blend(settings, reached, figures)
 
 
 def _without_profiles(tastes: Tastes, histories: csr_array) -> Floats:
@@ -202,11 +206,12 @@ def _recall(
 ) -> float:
     """`smooth` takes the mean over three depths, which is steadier to choose settings by."""
     depths = (depth // 2, depth, 2 * depth) if smooth else (depth,)
-    recalls = []
-    for block in blocks(len(viewers), len(tastes.videos)):
-        for viewer, scores in enumerate(viewers[block] @ tastes.videos.T, block.start):
-            if len(relevant := columns_of(wanted, viewer).tolist()):
-                scores[columns_of(histories, viewer)] = -np.inf
-                found = best(scores, depths[-1]).tolist()
-                recalls += [recall(relevant, found, k) for k in depths]
+    seen = [columns_of(histories, viewer) for viewer in range(len(viewers))]
+    found = Search(tastes.videos, viewers).top(viewers, depths[-1], seen)
+    recalls = [
+        recall(relevant, rows.tolist(), k)
+        for viewer, (rows, _) in enumerate(found)
+        if (relevant := columns_of(wanted, viewer).tolist())
+        for k in depths
+    ]
     return float(np.mean(recalls)) if recalls else 0.0

@@ -1,11 +1,14 @@
 """Campaigns and corpora made from generated data with planted tastes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from annotation.learning.feature_writing import attach_ready_made, staged_ready_made
 from annotation.models.catalogue import Record, Video, Viewer
 from annotation.services import annotations, campaigns, claims, job_runner, jobs, queue
 from annotation.services.locking import locked
+from recommender.dataset import no_columns
 from recommender.round import Method
 from recommender.simulation import Corpus
 from recommender.synthetic import Shape, generate
@@ -18,6 +21,12 @@ SMALL = Shape(
 
 def quick_method(model):
     return Method(model, options={} if model == "default" else {"epochs": 1})
+
+
+def without_tags(data):
+    return replace(
+        data, tag_keys=data.tag_keys[:0], tags=no_columns(data.video_count), tag_vectors=data.tag_vectors[:0]
+    )
 
 
 def true_tags(world):

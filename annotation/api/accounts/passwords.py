@@ -5,7 +5,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.base import CampaignView, SignedInView
-from annotation.errors import Missing
 from annotation.models.campaigns import Role
 from annotation.services import passwords
 
@@ -36,6 +35,5 @@ class MemberPasswordReset(CampaignView):
     @extend_schema(request=None, responses={201: ResetLinkSerializer})
     def post(self, request: Request, slug: str, id: int) -> Response:
         """A link, good once and for a day, with which a member sets a new password."""
-        if (member := self.campaign.members.filter(pk=id).first()) is None:
-            raise Missing("This campaign has no such member.")
+        member = self.one_of(self.campaign.members.all(), pk=id)
         return Response({"url": request.build_absolute_uri(passwords.reset_path(member, self.user))}, 201)

@@ -1,5 +1,4 @@
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -33,6 +32,4 @@ class Export(CampaignView):
         wanted = self.parse(ExportQuerySerializer, request.query_params)
         if not self.member.has_any(role := EXPORTS[wanted["table"]].role):
             raise Forbidden(f"This table needs the {role} role in this campaign.")
-        stream, content_type, name = exporting.table_stream(self.campaign, wanted["table"], wanted["format"])
-        disposition = content_disposition_header(True, f"{self.campaign.slug}-{name}") or ""
-        return StreamingHttpResponse(stream, content_type, headers={"Content-Disposition": disposition})
+        return self.download(*exporting.table_stream(self.campaign, wanted["table"], wanted["format"]))

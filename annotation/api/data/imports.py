@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.base import CampaignView
-from annotation.errors import Missing
 from annotation.models.campaigns import Role
 from annotation.models.jobs import Job
 from annotation.services import uploads
@@ -111,6 +110,4 @@ class Imports(ListModelMixin, ImportView):
 class OneImport(ImportView):
     def get(self, request: Request, slug: str, id: int) -> Response:
         """An import's progress, and then its report or its error."""
-        if (job := self.get_queryset().filter(pk=id).first()) is None:
-            raise Missing("There is no such import.")
-        return Response(ImportSerializer(job).data)
+        return Response(ImportSerializer(self.one_of(self.get_queryset(), pk=id)).data)

@@ -3,7 +3,6 @@ from typing import Any
 
 import pyarrow as pa
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -97,9 +96,4 @@ class PayoutFile(PayoutView):
         """The payout report as a CSV file."""
         rows: Iterable[Any] = [(*vars(payout).values(), self.campaign.currency) for payout in self.report()]
         stream, content_type = FORMATS["csv"]
-        disposition = content_disposition_header(True, f"{slug}-payouts.csv")
-        return StreamingHttpResponse(
-            stream(PAYOUT_COLUMNS, rows),
-            content_type=content_type,
-            headers={"Content-Disposition": disposition},
-        )
+        return self.download(stream(PAYOUT_COLUMNS, rows), content_type, "payouts.csv")

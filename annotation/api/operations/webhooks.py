@@ -6,7 +6,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.api.base import CampaignView
-from annotation.errors import Missing
 from annotation.models.campaigns import Role
 from annotation.models.webhooks import Webhook
 from annotation.services import webhooks
@@ -29,9 +28,7 @@ class WebhookView(CampaignView):
         return Webhook.objects.filter(campaign__slug=self.kwargs.get("slug"))
 
     def get_object(self) -> Webhook:
-        if (webhook := self.get_queryset().filter(pk=self.kwargs["id"]).first()) is None:
-            raise Missing("This campaign has no such webhook.")
-        return webhook
+        return self.one_of(self.get_queryset(), pk=self.kwargs["id"])
 
 
 class Webhooks(ListModelMixin, WebhookView):

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -97,6 +96,4 @@ class RankingFile(RankingView):
         if kind not in KINDS or extension not in FILE_FORMATS:
             raise Missing(f"The files are {', '.join(KINDS)}, each as {', '.join(FILE_FORMATS)}.")
         content = bulk_file(self.campaign, kind, extension, **self.query(RankingQuerySerializer))
-        response = StreamingHttpResponse(content, content_type=FILE_FORMATS[extension])
-        response["Content-Disposition"] = content_disposition_header(True, f"{slug}-{kind}.{extension}") or ""
-        return response
+        return self.download(content, FILE_FORMATS[extension], f"{kind}.{extension}")

@@ -7,7 +7,6 @@ from rest_framework.response import Response
 
 from annotation.api.base import CampaignView
 from annotation.api.tagging.serializers import ClaimSerializer, SubmittedSerializer, tag_list
-from annotation.errors import Missing
 from annotation.models.campaigns import Role
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
@@ -37,14 +36,12 @@ class SuggestionsSerializer(serializers.Serializer):
 
 class Claims(CampaignView):
     roles = (Role.ANNOTATOR,)
-    campaign_fields = ("state", "currency")
     serializer_class = ClaimSerializer
 
     @extend_schema(responses=ClaimSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The claims that you hold, oldest first."""
-        held = self.paginate_queryset(workbench.held_claims(self.member))
-        return self.get_paginated_response(self.get_serializer(held, many=True).data)
+        return self.listed(workbench.held_claims(self.member), ClaimSerializer)
 
     @extend_schema(request=None, responses={201: ClaimSerializer})
     def post(self, request: Request, slug: str) -> Response:
@@ -64,21 +61,14 @@ class Skips(CampaignView):
 
 class OwnClaimView(CampaignView):
     roles = (Role.ANNOTATOR,)
-    claim_fields: tuple[str, ...] = ()
     claim: Claim
 
     def campaign_lookup(self) -> dict[str, Any]:
-        own = Claim.objects.only(*self.claim_fields) if self.claim_fields else Claim.objects.all()
-        try:
-            self.claim = own.get(pk=self.kwargs["id"], annotator=self.user)
-        except Claim.DoesNotExist:
-            raise Missing("You have no such claim.") from None
+        self.claim = workbench.own_claim(self.user.pk, self.kwargs["id"])
         return {"pk": self.claim.campaign_id}
 
 
 class ClaimAnnotation(OwnClaimView):
-    campaign_fields, claim_fields = ("state",), ("campaign",)
-
     @extend_schema(request=SubmitSerializer, responses={200: SubmittedSerializer, 201: SubmittedSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Submit the video's tags. Repeating it is safe; other tags are an unpaid edit."""

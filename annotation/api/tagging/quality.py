@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from annotation.api.base import CampaignView
 from annotation.api.tagging.serializers import tag_list
-from annotation.errors import Invalid, Missing
+from annotation.errors import Invalid
 from annotation.models.campaigns import Role
 from annotation.models.catalogue import MAX_ID_LENGTH, Video
 from annotation.selectors import quality
@@ -93,7 +93,6 @@ class Flags(VideoList):
 
 class GoldVideos(VideoList):
     serializer_class = GoldVideoSerializer
-    ordering = "external_id"
 
     def get_queryset(self) -> QuerySet[Video]:
         return quality.gold_videos(self.campaign)
@@ -117,7 +116,5 @@ class GoldVideo(CampaignView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Stop using a video as gold. It no longer counts in scores."""
-        if (video := self.campaign.videos.filter(pk=id, gold=True).first()) is None:
-            raise Missing("There is no such gold video.")
-        gold.unmake_gold(video, self.user)
+        gold.unmake_gold(self.one_of(self.campaign.videos.filter(gold=True), pk=id), self.user)
         return Response(status=204)

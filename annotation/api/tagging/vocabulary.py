@@ -10,7 +10,6 @@ from rest_framework.response import Response
 
 from annotation.api.base import CampaignView
 from annotation.api.tagging.serializers import tag_list
-from annotation.errors import Missing
 from annotation.models.campaigns import Role
 from annotation.models.tags import MAX_TAG_LENGTH, Tag
 from annotation.selectors.vocabulary import tags_with_use, type_ahead
@@ -122,9 +121,7 @@ class TagView(CampaignView):
 
     @cached_property
     def tag(self) -> Tag:
-        if found := self.campaign.tags.filter(pk=self.kwargs["id"]).first():
-            return found
-        raise Missing("There is no such tag.")
+        return self.one_of(self.campaign.tags.all(), pk=self.kwargs["id"])
 
     def answer(self, tag: Tag) -> Response:
         return Response(TagSerializer(tags_with_use(self.campaign).get(pk=tag.pk)).data)

@@ -3,8 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.errors import Invalid
-from annotation.management.base import TagworthCommand
-from annotation.management.commands.simulate import at_least
+from annotation.management.base import TagworthCommand, at_least
 from annotation.selectors.campaigns import campaign_named
 from annotation.selectors.recommendation_files import FILE_FORMATS, KINDS, bulk_file
 from annotation.selectors.recommendations import USUAL_LIMIT

@@ -4,8 +4,7 @@ from typing import Any
 
 from annotation.errors import Invalid
 from annotation.learning.relevance_trials import METHODS, VIEWS
-from annotation.management.base import TagworthCommand
-from annotation.management.commands.simulate import at_least
+from annotation.management.base import TagworthCommand, at_least
 from annotation.services.relevance_trials import Figures, run_trials, score_file
 
 NAME_WIDTH = max(map(len, METHODS))

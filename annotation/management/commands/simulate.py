@@ -1,6 +1,4 @@
-import math
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import ArgumentParser
 from dataclasses import fields
 from pathlib import Path
 from statistics import fmean
@@ -9,19 +7,10 @@ from typing import Any
 from annotation.errors import Invalid
 from annotation.learning.choices import CHOICES, check_paper_options
 from annotation.learning.simulation import Progress, Row, Settings
-from annotation.management.base import TagworthCommand
+from annotation.management.base import TagworthCommand, at_least
 from annotation.services.simulation import simulate
 
 PAPER_OPTIONS = ("trade_off", "optimiser", "learning_rate", "epochs")
-
-
-def at_least(lowest: int, kind: Callable[[str], Any] = int) -> Callable[[str], Any]:
-    def number(text: str) -> Any:
-        if not lowest <= (value := kind(text)) < math.inf:
-            raise ArgumentTypeError(f"must be {lowest} or more")
-        return value
-
-    return number
 
 
 class Command(TagworthCommand):

@@ -15,8 +15,8 @@ from annotation.models.jobs import Lane
 from annotation.services import heartbeats
 
 POLL_SECONDS = 0.25
-# Annotators and rounds go first where they share a machine with the long jobs.
-NICENESS = {Lane.ROUNDS: 0, Lane.MEDIA: 10, Lane.BACKGROUND: 10}
+# Annotators, rounds and imports go first where they share a machine with the long jobs.
+NICENESS = {Lane.ROUNDS: 0, Lane.IMPORTS: 0, Lane.MEDIA: 10, Lane.BACKGROUND: 10}
 
 
 def _interrupt(*_: Any) -> None:

@@ -1,17 +1,14 @@
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from annotation.models.analysis import Outlook
 from annotation.models.campaigns import Campaign, Role
 from annotation.pages.analysis import figures
-from annotation.pages.base import CampaignRequest, campaign_page
+from annotation.pages.base import CampaignRequest, campaign_page, page_of
 from annotation.selectors import comparison, rounds
 from annotation.selectors.forecast import MOST_QUERIES
 from annotation.selectors.results import Results
-
-ROWS = 25
 
 
 class ForecastForm(forms.Form):
@@ -41,7 +38,7 @@ def results(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
 def round_list(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
     outlook = Outlook.objects.filter(campaign=campaign).first()
     context = {
-        "page": Paginator(rounds.finished_rounds(campaign).reverse(), ROWS).get_page(request.GET.get("page")),
+        "page": page_of(request, rounds.finished_rounds(campaign).reverse()),
         "outlook": outlook,
         "charts": figures.progress(rounds.charted_rounds(campaign), outlook),
         "tags": figures.tag_frequencies(outlook),
@@ -54,7 +51,7 @@ def one_round(request: CampaignRequest, campaign: Campaign, number: int) -> Http
     finished = rounds.round_numbered(campaign, number)
     around = campaign.rounds.filter(number__in=[number - 1, number + 1])
     neighbours = {other.number - number: other for other in around}
-    page = Paginator(rounds.picks(finished), ROWS).get_page(request.GET.get("page"))
+    page = page_of(request, rounds.picks(finished))
     picks = [
         (claim, rounds.PICK_REASONS[rounds.why_picked(claim)], rounds.tags_given(claim)) for claim in page
     ]

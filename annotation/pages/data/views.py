@@ -25,7 +25,7 @@ def data(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
         waiting["last"],
         waiting["count"],
     )
-    running = job if job and job.state in (Job.State.QUEUED, Job.State.RUNNING) else None
+    running = job if job and job.state in Job.LIVE else None
     options = job.payload["options"] if job and about_these else asdict(Options())
     # A refused import has no report of its own, and its mapping must stay on the page to be corrected.
     previews = campaign.jobs.filter(

@@ -3,8 +3,7 @@ from django.shortcuts import render
 
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.jobs import Job
-from annotation.pages.base import campaign_page
-from annotation.pages.manage.paging import page_of
+from annotation.pages.base import campaign_page, page_of
 from annotation.selectors.jobs import jobs_of
 from annotation.services.job_kinds import JOB_KINDS
 
@@ -19,7 +18,7 @@ def _seconds(job: Job) -> float | None:
 def jobs(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     state = request.GET.get("state", "")
     page = page_of(request, jobs_of(campaign, state).order_by("-pk"))
-    rows = [(job, JOB_KINDS[job.kind].label, _seconds(job)) for job in page.rows]
+    rows = [(job, JOB_KINDS[job.kind].label, _seconds(job)) for job in page]
     return render(request, "manage/jobs.html", {"page": page, "rows": rows, "state": state, "tabs": JOB_TABS})
 
 

@@ -6,9 +6,8 @@ from django.shortcuts import render
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
-from annotation.pages.base import campaign_page
+from annotation.pages.base import PAGE_SIZE, asked, campaign_page
 from annotation.pages.manage.fields import plain
-from annotation.pages.manage.paging import PAGE_SIZE
 from annotation.selectors import catalogue as videos
 from annotation.selectors import media
 
@@ -36,11 +35,11 @@ def _described(video: Video) -> dict[str, Any]:
 
 @campaign_page(Role.ADMIN)
 def catalogue(request: HttpRequest, campaign: Campaign) -> HttpResponse:
-    asked = {name: request.GET.get(name, "").strip() for name in ("search", "tag")}
-    asked |= {"show": request.GET.get("show") or "all", "cursor": request.GET.get("cursor", "")}
-    page = videos.video_page(campaign, PAGE_SIZE, **asked)
+    wanted = {name: asked(request, name) for name in ("search", "tag")}
+    wanted |= {"show": asked(request, "show") or "all", "cursor": request.GET.get("cursor", "")}
+    page = videos.video_page(campaign, PAGE_SIZE, **wanted)
     context = {
-        **asked,
+        **wanted,
         "rows": [_described(video) for video in page.videos],
         "next_cursor": page.next_cursor,
         "filters": {name: label for name, (label, _) in videos.FILTERS.items()},

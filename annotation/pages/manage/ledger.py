@@ -11,8 +11,7 @@ from django.utils import timezone
 from annotation.errors import Invalid
 from annotation.models.budget import LedgerEntry
 from annotation.models.campaigns import Campaign, Role
-from annotation.pages.base import campaign_page
-from annotation.pages.manage.paging import page_of
+from annotation.pages.base import campaign_page, page_of
 from annotation.selectors import ledger as books
 
 

@@ -9,7 +9,7 @@ from annotation.errors import Conflict, Missing, Refusal
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.catalogue import MAX_ID_LENGTH
 from annotation.models.relevance import MethodComparison
-from annotation.pages.base import campaign_page
+from annotation.pages.base import asked, campaign_page
 from annotation.selectors import recommendation_cards as cards
 from annotation.selectors import recommendations
 from annotation.selectors.recommendation_files import FILE_FORMATS
@@ -92,7 +92,7 @@ def quality(request: HttpRequest, campaign: Campaign) -> HttpResponse:
 def _context(request: HttpRequest, campaign: Campaign, tab: str) -> dict[str, Any]:
     context = {
         "tab": tab,
-        "asked": request.GET.get("id", "").strip()[:MAX_ID_LENGTH],
+        "asked": asked(request, "id")[:MAX_ID_LENGTH],
         "new_only": "new_only" in request.GET,
         "files": FILES,
         "formats": list(FILE_FORMATS),

@@ -4,8 +4,7 @@ from django.shortcuts import render
 from annotation.errors import Missing
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.tags import Annotation
-from annotation.pages.base import CampaignRequest, campaign_page
-from annotation.pages.tagging.context import asked, page_of
+from annotation.pages.base import CampaignRequest, asked, campaign_page, page_of
 from annotation.selectors import agreement, annotations, quality
 from annotation.selectors.vocabulary import tags_with_use
 

@@ -2,8 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from annotation.models.campaigns import Campaign, Role
-from annotation.pages.base import CampaignRequest, campaign_page
-from annotation.pages.tagging.context import annotation_context, page_of, tag_box_context
+from annotation.pages.base import CampaignRequest, campaign_page, page_of
+from annotation.pages.tagging.context import annotation_context, tag_box_context
 from annotation.selectors import annotations, workbench
 
 

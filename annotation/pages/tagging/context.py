@@ -1,24 +1,10 @@
-"""What the pages that hold a tag box or list annotations share."""
+"""What the pages that hold a tag box share."""
 
 from typing import Any
-
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest
 
 from annotation.models.tags import MAX_TAG_LENGTH, MAX_TAGS_PER_ANNOTATION, Annotation
 from annotation.pages.base import CampaignRequest
 from annotation.selectors.workbench import playable
-
-PAGE_SIZE = 50
-
-
-def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def asked(request: HttpRequest, name: str) -> str:
-    return request.GET.get(name, "").replace("\0", "").strip()
 
 
 def tag_box_context(request: CampaignRequest) -> dict[str, Any]:

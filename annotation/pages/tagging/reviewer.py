@@ -3,8 +3,8 @@ from django.shortcuts import redirect, render
 
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.tags import Annotation
-from annotation.pages.base import CampaignRequest, campaign_page
-from annotation.pages.tagging.context import annotation_context, asked, page_of
+from annotation.pages.base import CampaignRequest, asked, campaign_page, page_of
+from annotation.pages.tagging.context import annotation_context
 from annotation.selectors import annotations, quality
 
 TABS = {

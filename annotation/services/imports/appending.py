@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from django.db.models.expressions import RawSQL
 
 from annotation.errors import Invalid
 from annotation.models.campaigns import Campaign
@@ -41,7 +40,5 @@ def append_records(
             with locked(campaign.pk) as campaign:
                 merging.merge(campaign, changes, demote_tags=False)
                 campaign.bump("records_version")
-                queue.recount(
-                    campaign, campaign.videos.filter(pk__in=RawSQL("SELECT id FROM import_videos", ()))
-                )
+                queue.recount_records(campaign, staging.stored_videos())
     return changes.records, int((~kept).sum())

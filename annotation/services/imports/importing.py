@@ -190,14 +190,13 @@ def _store_relevance(campaign: Campaign, contents: Contents) -> None:
 
 
 def _follow(campaign: Campaign, changes: Changes) -> None:
-    versions = {
-        "catalogue_version": changes.videos,
-        "records_version": changes.records or changes.viewers,
-        "tags_version": changes.tags,
-    }
-    if changed := [name for name, tally in versions.items() if tally]:
-        campaign.bump(*changed)
-        queue.recount(campaign)
+    if log_changed := changes.records or changes.viewers:
+        campaign.bump("records_version")
+    if changes.videos:
+        campaign.bump("catalogue_version")
+        queue.recount(campaign, staging.stored_videos())
+    elif log_changed:
+        queue.recount_records(campaign, staging.stored_videos())
     can_learn = campaign.record_count and campaign.videos.filter(state=Video.State.TAGGED).exists()
-    if (changed or changes.features) and can_learn:
+    if can_learn and any(vars(changes).values()):
         batches.start_round(campaign)

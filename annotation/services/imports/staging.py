@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from django.db import connection
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from annotation import bulk
+from annotation.models.catalogue import Video
 from annotation.models.money import MONEY_PLACES
 from annotation.models.tags import VideoTag, tag_key, tag_name
 from annotation.tables.contents import Contents, Index, Pairs
@@ -91,6 +94,10 @@ def link(campaign_id: int) -> None:
             " WHERE id IS NULL",
             campaign=campaign_id,
         )
+
+
+def stored_videos() -> QuerySet[Video]:
+    return Video.objects.filter(pk__in=RawSQL("SELECT id FROM import_videos", ()))
 
 
 def stored_video_ids(size: int) -> np.ndarray:

@@ -6,12 +6,10 @@ import numpy as np
 
 from annotation.learning.features import Features
 from annotation.models.campaigns import Campaign
-from annotation.models.features import READY_MADE
 from annotation.services.imports.merging import Tally
 from annotation.tables.contents import FeatureRows
 from annotation.tables.features import read_vectors
 from annotation.tables.options import Options
-from annotation.tables.problems import TableError
 from annotation.tables.reader import Progress
 
 
@@ -40,10 +38,6 @@ def compare(
             part = slice(done, done := done + len(vectors))
             changed += int(((stored.pooled(video_pks[part]) != vectors).any(axis=1) & known[part]).sum())
     tally = Tally.of(len(video_pks), int(known.sum()), changed)
-    if tally and (stored.encoder, stored.width) != (READY_MADE, rows.width):
-        raise TableError(
-            f"{rows.file.name}: these features are {rows.width:,} wide, and cannot be mixed with the "
-            f"campaign's {stored.encoder} features, which are {stored.width:,} wide. "
-            "To discard those, say so in the preview or with --replace-features."
-        )
+    if tally:
+        stored.require_ready_made(rows.width, rows.file.name)
     return tally

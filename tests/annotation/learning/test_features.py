@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from annotation import storage
 from annotation.errors import Invalid
 from annotation.learning import feature_writing as writing
 from annotation.learning.features import Features
@@ -25,7 +24,7 @@ def import_vectors(campaign, keys, vectors):
         writing.staged_ready_made(campaign, np.array_split(np.float32(vectors), 2)) as block,
         locked(campaign.pk),
     ):
-        return writing.attach_ready_made(campaign, block, keys)
+        writing.attach_ready_made(campaign, block, keys)
 
 
 def store_encoded(campaign, key, frames, encoder="stylistic"):
@@ -34,17 +33,10 @@ def store_encoded(campaign, key, frames, encoder="stylistic"):
 
 
 def test_the_newest_vectors_win_and_a_video_without_any_reads_as_zeros(campaign, keys):
-    assert import_vectors(campaign, keys[:3], [[1, 1], [2, 2], [3, 3]]) == (3, 0)
-    assert import_vectors(campaign, [keys[3], keys[1], keys[2]], [[4, 4], [9, 9], [3, 3]]) == (1, 1)
+    import_vectors(campaign, keys[:3], [[1, 1], [2, 2], [3, 3]])
+    import_vectors(campaign, [keys[3], keys[1], keys[2]], [[4, 4], [9, 9], [3, 3]])
     assert Features(campaign).pooled(keys[4::-1])[:, 0].tolist() == [0, 4, 3, 9, 1]
     assert campaign.videos.filter(has_features=True).count() == 4
-
-
-def test_importing_the_same_vectors_again_stores_nothing(campaign, keys):
-    import_vectors(campaign, keys[:2], [[1], [2]])
-    files = set(storage.list_files(""))
-    assert import_vectors(campaign, keys[:2], [[1], [2]]) == (0, 0)
-    assert set(storage.list_files("")) == files
 
 
 def test_vectors_of_different_kinds_never_mix(campaign, keys):

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -43,14 +42,8 @@ def test_asking_twice_queues_one_job(campaign):
     assert jobs.enqueue(campaign, "round") == jobs.enqueue(campaign, "round")
 
 
-def test_an_import_goes_before_jobs_that_were_asked_for_earlier(campaign, handle_with, monkeypatch):
-    kinds = []
-    handle_with(lambda run: kinds.append(run.job.kind))
-    monkeypatch.setitem(JOB_KINDS, "import", replace(JOB_KINDS["import"], handler=JOB_KINDS["trial"].handler))
-    jobs.enqueue(campaign, "trial")
-    jobs.enqueue(campaign, "import")
-    job_runner.work()
-    assert kinds == ["import", "trial"]
+def test_an_import_does_not_wait_for_the_worker_that_trains_recommendations(campaign):
+    assert jobs.enqueue(campaign, "import").lane != jobs.enqueue(campaign, "serving").lane
 
 
 def test_a_job_asked_for_while_its_twin_runs_waits_for_it(campaign, handle_with):

@@ -122,6 +122,20 @@ def test_a_round_starts_from_the_last_model_until_the_set_is_renewed(live, monke
     assert [start is not None for start in starts] == [True, False]
 
 
+def test_new_records_retrain_the_model_without_tags_from_its_own_last_state(live, monkeypatch):
+    starts, train = [], training.train
+    monkeypatch.setattr(training, "train", lambda *given: starts.append(given[-1]) or train(*given))
+    first = live.campaign.active_round
+    live.add_records((viewer, live.videos[0], True) for viewer in live.viewers)
+
+    second = live.next_round()
+
+    [start] = starts
+    assert "video.visual.weights" in start.to_arrays() and "video.tags.weights" not in start.to_arrays()
+    assert second.no_tags_file != first.no_tags_file
+    assert second.auc_no_tags == pytest.approx(first.auc_no_tags, abs=0.03)
+
+
 def test_a_frozen_set_ignores_new_records_and_edits_but_serving_has_them():
     live = LiveWorld(watches_only=True)
     annotation = live.tag(15)[0]
@@ -232,7 +246,7 @@ def test_no_model_outlives_an_erased_viewer_even_one_that_was_in_training(
 
     assert [draft.pk for draft in drafts] == [None, finished.pk]
     stored = storage.list_files(f"campaigns/{live.campaign.pk}/models")
-    assert set(stored) == {finished.model_file, finished.scores_file}
+    assert set(stored) == {finished.model_file, finished.no_tags_model_file, finished.scores_file}
 
 
 @pytest.mark.parametrize("model", ["default", "paper"])

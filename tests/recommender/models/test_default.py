@@ -10,7 +10,7 @@ from recommender.models.default import DefaultModel
 from recommender.models.default.design import VideoDesign
 from recommender.simulation import draw_roles
 from recommender.synthetic import Shape, generate
-from tests.support.worlds import make_corpus
+from tests.support.worlds import make_corpus, without_tags
 
 SHAPE = Shape(videos=500, viewers=150, records=15_000, visual_width=64, tags=80, visual_signal=0.5)
 WORLD = generate(SHAPE)
@@ -42,7 +42,7 @@ def trained():
 
 def test_both_views_add_to_the_ranking_of_unseen_videos(trained):
     model, data, holdout = trained
-    untagged, blind = data.without_tags(), replace(data, visual=data.visual[:, :0])
+    untagged, blind = without_tags(data), replace(data, visual=data.visual[:, :0])
 
     both = score(model, data, holdout)
 
@@ -140,7 +140,7 @@ def test_the_v2t_error_is_small_where_the_visual_view_shows_the_tags(trained):
 def test_inconsistency_is_out_of_fold_even_where_the_visual_view_could_memorise(trained):
     _, data, _ = trained
     rng = np.random.default_rng(0)
-    data = replace(data.without_tags(), visual=rng.standard_normal((SHAPE.videos, 400), np.float32))
+    data = replace(without_tags(data), visual=rng.standard_normal((SHAPE.videos, 400), np.float32))
     recorded = data.frequency > 0
 
     inconsistency = train(data).assess(data).inconsistency
@@ -198,7 +198,7 @@ DEGENERATE = {
     ),
     "one viewer": lambda data: replace(data, records=data.records.select(data.records.viewer == 0)),
     "no content": lambda data: replace(
-        data.without_tags(), visual=data.visual[:, :0], has_visual=~data.has_visual
+        without_tags(data), visual=data.visual[:, :0], has_visual=~data.has_visual
     ),
     "features not ready": lambda data: replace(data, visual=0 * data.visual, has_visual=~data.has_visual),
     "the same tag on all": lambda data: replace(

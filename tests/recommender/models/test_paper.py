@@ -9,7 +9,7 @@ from recommender.models.paper_options import Training
 from recommender.round import Method, train
 from recommender.simulation import draw_roles
 from recommender.synthetic import generate
-from tests.support.worlds import SMALL, make_corpus
+from tests.support.worlds import SMALL, make_corpus, without_tags
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +44,7 @@ def test_inconsistency_is_the_share_of_records_that_the_mapped_view_gets_wrong(e
     video = experiment.initial[data.frequency[experiment.initial].argmax()]
     own = records.select(records.video == video)
 
-    chances = model.predict(data.without_tags(), own.viewer, own.video)
+    chances = model.predict(without_tags(data), own.viewer, own.video)
 
     assert model.assess(data).inconsistency[video] == pytest.approx(np.mean((chances > 0.5) != own.watched))
 
@@ -63,7 +63,7 @@ def test_single_view_never_reads_tags(experiment):
     data, holdout = experiment.data, experiment.holdout
     model = trained(data, "single-view")
 
-    assert np.array_equal(holdout.predict(model, data), holdout.predict_untagged(model, data.without_tags()))
+    assert np.array_equal(holdout.predict(model, data), holdout.predict_untagged(model, without_tags(data)))
 
 
 @pytest.mark.parametrize(

@@ -34,5 +34,5 @@ def test_a_stored_index_gives_the_same_scores():
     stored = unpack(Index, parse_arrays(dump_arrays(pack(index))))
 
     first, second = (one.with_videos(rows + 160, task.content.take(rows)) for one in (index, stored))
-    assert np.allclose(first.similar(rows + 160), second.similar(rows + 160), atol=1e-3)
+    assert np.allclose(first.similar(rows + 160, 10), second.similar(rows + 160, 10), atol=1e-3)
     assert np.allclose(first.tastes.viewer(rows + 158, []), second.tastes.viewer(rows + 158, []), atol=1e-3)

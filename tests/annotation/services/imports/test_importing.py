@@ -57,7 +57,7 @@ def test_importing_again_changes_nothing(folder):
     first.jobs.all().delete()
     again, report = import_paths("c", folder)
     assert report.changes == Changes(*(Tally(unchanged=count) for count in (3, 2, 3, 2, 2)))
-    versions = ("catalogue_version", "records_version", "features_version", "tags_version")
+    versions = ("catalogue_version", "records_version", "features_version")
     assert [getattr(again, name) for name in versions] == [getattr(first, name) for name in versions]
     assert not again.jobs.exists()
 
