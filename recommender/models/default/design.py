@@ -40,7 +40,7 @@ class View:
                 matrix, self.axes = _principal(matrix)
             self.matrix, sizes = Dense(matrix), np.arange(matrix.shape[1]) + 1
         self.bands = np.minimum(np.log2(sizes).astype(np.int64), BANDS - 1)
-        self.energy = self.matrix.energy / max(matrix.shape[0], 1)
+        self.energy = max(self.matrix.energy / max(matrix.shape[0], 1), feature.least_energy)
         """The mean squared length of a row."""
 
 

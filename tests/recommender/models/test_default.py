@@ -9,8 +9,8 @@ from recommender.metrics import auc, log_loss
 from recommender.models.default import DefaultModel
 from recommender.models.default.design import VideoDesign
 from recommender.simulation import draw_roles
-from recommender.synthetic import Shape, generate
-from tests.support.worlds import make_corpus, without_tags
+from tests.support.synthetic import Shape, generate
+from tests.support.worlds import make_corpus, true_tags, without_tags
 
 SHAPE = Shape(videos=500, viewers=150, records=15_000, visual_width=64, tags=80, visual_signal=0.5)
 WORLD = generate(SHAPE)
@@ -48,6 +48,23 @@ def test_both_views_add_to_the_ranking_of_unseen_videos(trained):
 
     for one_view in (untagged, blind):
         assert floor(data, holdout) + 0.04 < score(train(one_view), one_view, holdout) < both - 0.005
+
+
+def test_a_few_tags_on_videos_unlike_the_rest_do_no_harm():
+    """The most recorded are picked first. They appeal to the same viewers, and have many tags."""
+    records, favoured = WORLD.records, np.argsort(-np.bincount(WORLD.records.video))[:15]
+    rng, tags = np.random.default_rng(0), true_tags(WORLD)
+    swayed = np.isin(records.video, favoured) & (rng.random(len(records)) < 0.3)
+    fans = np.where(swayed, records.viewer % 2 == 0, records.watched)
+    for video in favoured:
+        tags[video] += [f"extra{number}" for number in range(rng.integers(25, 28))]
+    roles = draw_roles(SHAPE.videos, rng, 0)
+    roles[favoured[roles[favoured] == "pool"]] = "initial"
+    experiment = make_corpus(WORLD, log=replace(records, watched=fans), tags=tags).experiment(roles)
+    untagged, holdout = experiment.data, experiment.holdout
+    data = untagged.with_tags(experiment.reveal(experiment.initial))
+
+    assert score(train(data), data, holdout) > score(train(untagged), untagged, holdout) - 0.02
 
 
 def test_chances_are_calibrated(trained):
