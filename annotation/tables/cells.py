@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from annotation.models.catalogue import MAX_ID_LENGTH, UNSTORABLE
 from annotation.tables import formulas, numbers
+from annotation.tables.blocks import Block, Source
 from annotation.tables.columns import Layout, seconds_in_unit
 from annotation.tables.problems import Problems, quoted
-from annotation.tables.sources import Block, Source
 
 YES_NO = dict.fromkeys(("true", "t", "yes", "y", "watched"), 1.0) | dict.fromkeys(
     ("false", "f", "no", "n"), 0.0

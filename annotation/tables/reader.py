@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from annotation.tables.blocks import Source
 from annotation.tables.cells import Cells
 from annotation.tables.columns import Layout, recognise
 from annotation.tables.options import Options
 from annotation.tables.problems import Problems
-from annotation.tables.sources import Source, open_source
+from annotation.tables.sources import open_source
 
 Progress = Callable[[str, float], None]
 """Told what is being done, and what share of that is done."""

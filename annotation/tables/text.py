@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse, islice
 from pathlib import Path
@@ -20,7 +21,7 @@ def _unpacked(path: Path, raw: IO[bytes]) -> Any:
 def encoding_of(path: Path) -> str:
     """From the lines that are not plain ASCII, which may come late in a long log."""
     with path.open("rb") as raw:
-        lines = iter(partial(_unpacked(path, raw).readline, LINE_BYTES), b"")
+        lines: Iterator[Any] = iter(partial(_unpacked(path, raw).readline, LINE_BYTES), b"")
         sample = b"".join(islice(filterfalse(bytes.isascii, lines), SAMPLE_LINES))
     guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     return (guess["encoding"] or "utf-8").lower()

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from annotation.tables import sources
+from annotation.tables import grids
 from annotation.tables.folder import read_folder
 from annotation.tables.gather import Gatherer
 from annotation.tables.options import Options
@@ -166,7 +166,7 @@ def test_what_counts_as_a_watch(tmp_path, column, cells, threshold, expected):
 
 
 def test_a_pair_is_watched_if_any_of_its_rows_is_even_in_another_block(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "CELLS_IN_BLOCK", 6)
+    monkeypatch.setattr(grids, "CELLS_IN_BLOCK", 6)
     write_files(tmp_path, videos_csv=VIDEOS, records_csv=RECORDS + "ann,NA,1\nann,NA,0\nbob,007,0\n")
     assert watched(tmp_path) == [True, True, False]
 
