@@ -29,11 +29,12 @@ def prepared(build: Callable[..., "QuerySet[Any, Row]"]) -> Callable[..., list[R
     """
 
     @lru_cache(128)
-    def compiled(given: tuple[bool, ...], **shape: Any) -> tuple[Any, Any, str, tuple[Any, ...]]:
+    def compiled(given: tuple[bool, ...], **shape: Any) -> tuple[Any, Any, str, Any]:
         stand_ins = (_Parameter(place) if present else None for place, present in enumerate(given))
         queryset = build(*stand_ins, **shape)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, template = compiler.as_sql()
+        return queryset, compiler, sql, template
 
     def rows(*values: Any, **shape: Any) -> list[Row]:
         queryset, compiler, sql, template = compiled(tuple(value is not None for value in values), **shape)

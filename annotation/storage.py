@@ -16,6 +16,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from annotation.models.operations import Heartbeat, PostponedDeletion
 
 CAMPAIGNS = "campaigns"
+COPIES = "files"
 STORED_SOURCE_PREFIX = "storage:"
 ABANDONED_SECONDS = 2 * 24 * 3600
 
@@ -80,6 +81,15 @@ def local_copy(name: str) -> Path:
     return path
 
 
+def forget_deleted_files() -> None:
+    """Drop this machine's copies of files that have left the bucket."""
+    for folder, _, names in os.walk(copies := settings.CACHE_DIR / COPIES):
+        if names and not is_local():
+            _, stored = default_storage.listdir(Path(folder).relative_to(copies).as_posix())
+            for name in set(names).difference(stored):
+                Path(folder, name).unlink(missing_ok=True)
+
+
 def list_files(folder: str) -> Iterator[str]:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
@@ -111,7 +121,7 @@ def _postponed(name: str, *, is_folder: bool) -> bool:
 
 
 def _local_path(name: str) -> Path:
-    copies = default_storage if is_local() else FileSystemStorage(settings.CACHE_DIR / "files")
+    copies = default_storage if is_local() else FileSystemStorage(settings.CACHE_DIR / COPIES)
     return Path(copies.path(name))
 
 

@@ -6,7 +6,7 @@ videos, or all of them if there are fewer, and the jobs that follow from that ar
 
 import argparse
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,7 +39,9 @@ def timed(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("campaign", type=lambda text: text.rsplit(":", 1))
-    data, slug = parser.parse_args().campaign
+    parser.add_argument("--folder", type=Path, help="also time the commands that read a folder, on this one")
+    args = parser.parse_args()
+    data, slug = args.campaign
     with TemporaryDirectory() as name:
         scratch = Path(name)
         site, log = Installation(scratch, TAGWORTH_DATA=data), scratch / "records.csv"
@@ -50,6 +52,9 @@ def main():
                 with timed(label):
                     site.run(label.split()[0], *arguments)
 
+        if args.folder:
+            quick = ["--rounds", "2", "--text-encoder", "hashed", "--out", scratch / "simulation"]
+            run(["simulate (two rounds)", args.folder, *quick], ["relevance", args.folder])
         run(
             ["help"],
             ["add_user", f"timed-{time.time_ns()}", "--campaign", slug, "--role", "analyst"],
@@ -57,7 +62,7 @@ def main():
             ["import_data (one viewer)", slug, log],
         )
         for kind in ("round", "suggestions", "serving"):
-            with timed(f"the {kind} job, cold"):
+            with timed(f"the {kind} job, in a new process"):
                 site.python(RUN_JOB.format(slug=slug, kind=kind))
         run(
             ["export_data (the queue)", slug, scratch / "queue", "--table", "queue"],
@@ -71,6 +76,8 @@ def main():
         )
         with timed("restore"):
             Installation(scratch / "restored").run("restore", scratch / "backup.zip")
+        with ExitStack() as serving, timed("serve, until it is ready"):
+            serving.enter_context(site.serve())
 
 
 if __name__ == "__main__":

@@ -25,9 +25,9 @@ import numpy as np
 import psutil
 import requests
 
-from recommender.synthetic import Shape, generate, write_folder
 from tests.support.installation import Installation
 from tests.support.servers import Postgres, Redis, descendants, wait_for
+from tests.support.synthetic import Shape, generate, write_folder
 
 CLIENTS = 16
 PRICE = Decimal("0.07")

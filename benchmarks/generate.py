@@ -6,7 +6,7 @@ Scale 1 is the size of the MVAL paper's data: 69,790 videos x 2,048, 6,680 viewe
 import argparse
 from pathlib import Path
 
-from recommender.synthetic import Shape, generate, write_folder
+from tests.support.synthetic import Shape, generate, write_folder
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.import_speed import TAGS
-from recommender.synthetic import Shape, generate, write_folder
 from tests.support.installation import Installation
+from tests.support.synthetic import Shape, generate, write_folder
 
 CLIENTS = 8
 PHASE_SECONDS = 15

@@ -16,7 +16,7 @@ from benchmarks.learning_curves import TAGGED, at_tagged, changed, curves
 from recommender.dataset import Records
 from recommender.negatives import draw_negatives
 from recommender.simulation import Corpus, draw_roles
-from recommender.synthetic import Shape, generate, write_folder, write_table
+from tests.support.synthetic import Shape, generate, write_folder, write_table
 
 LIKED_RATING = 4
 

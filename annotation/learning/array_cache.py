@@ -60,6 +60,10 @@ def outdated(campaign: Campaign, name: str) -> Arrays:
     return next(map(_read, _shelf(campaign, name).glob("*")), {})
 
 
+def cached_campaigns() -> set[int]:
+    return {int(folder.name) for folder in campaign_cache(0).parent.glob("[0-9]*")}
+
+
 def forget(campaign_id: int) -> None:
     shutil.rmtree(campaign_cache(campaign_id), ignore_errors=True)
 

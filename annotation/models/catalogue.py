@@ -11,6 +11,8 @@ MAX_ID_LENGTH = 255
 # PostgreSQL holds no null character, and UTF-8 no half of a surrogate pair.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
+USABLE = Q(exclusion="") & ~Q(media_state="failed")
+LEFT_TO_TAG = USABLE & ~Q(state="tagged")
 # Filter and sort by exactly these, or the database will not use the queue's index.
 CLAIMABLE = Q(state="open", exclusion="") & ~Q(media_state="pending") & ~Q(media_state="failed")
 TO_PREPARE = Q(media_state="pending")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 
 from django.db.models import QuerySet, Sum
@@ -59,6 +60,10 @@ def open_claims(campaign: Campaign) -> list[Claim]:
     return _open_claims(campaign.pk)
 
 
+def start_of_today() -> datetime:
+    return timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+
+
 def total_cap(campaign: Campaign, held: Sequence[Claim]) -> Cap:
     paid = Usage(campaign.queries, campaign.spent)
     detail = "The campaign's budget is spent."
@@ -74,10 +79,9 @@ def caps_in_force(campaign: Campaign, annotator_id: int, held: Sequence[Claim]) 
         caps.append(Cap("annotator_cap", detail, *own, _paid(campaign, annotator=annotator_id), reserved))
     daily = (campaign.daily_max_queries, campaign.daily_max_spend)
     if daily != (None, None):
-        midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
         # Reversing an earlier day's charge makes no room today.
         paid = _paid(
-            campaign, annotation__ledger__kind="charge", annotation__ledger__created_at__gte=midnight
+            campaign, annotation__ledger__kind="charge", annotation__ledger__created_at__gte=start_of_today()
         )
         detail = "Today's budget is spent. Tagging opens again at midnight."
         caps.append(Cap("daily_cap", detail, *daily, paid, _reserved(held)))

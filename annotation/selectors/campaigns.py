@@ -18,7 +18,7 @@ def campaign_named(name: str) -> Campaign:
 
 
 @prepared
-def _memberships(user_id: int, slug: str | None, pk: int | None) -> QuerySet[Member]:
+def _memberships(user_id: int, slug: str | None, pk: int) -> QuerySet[Member]:
     own = Member.objects.select_related("campaign").filter(user_id=user_id)
     return own.filter(campaign_id=pk) if slug is None else own.filter(campaign__slug=slug)
 
@@ -28,7 +28,7 @@ def require_member(
     roles: tuple[str, ...],
     *,
     slug: str | None = None,
-    pk: int | None = None,
+    pk: int = 0,
 ) -> Member:
     """The one role check. Outsiders cannot tell a campaign from one that does not exist."""
     if not (found := _memberships(user.pk or 0, slug, pk)):

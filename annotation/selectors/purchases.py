@@ -7,7 +7,7 @@ from django.db.models import Count, F, FloatField, Min, Sum
 from django.db.models.functions import Cast
 
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import QUEUE_ORDER, Video
+from annotation.models.catalogue import QUEUE_ORDER, USABLE, Video
 from annotation.models.money import SMALLEST_PRICE
 from annotation.selectors import budget
 from annotation.selectors.prices import price_of_video
@@ -26,10 +26,8 @@ class Purchase:
 def what_the_rest_buys(campaign: Campaign) -> Purchase:
     """In the queue's order at the campaign's rates, taking the best that fits, as claims do."""
     cap = budget.total_cap(campaign, budget.open_claims(campaign))
-    waiting = (
-        Video.objects.filter(campaign=campaign, state=Video.State.OPEN, exclusion="")
-        .exclude(media_state=Video.MediaState.FAILED)
-        .annotate(new_price=Cast(price_of_video(campaign), FloatField()))
+    waiting = campaign.videos.filter(USABLE, state=Video.State.OPEN).annotate(
+        new_price=Cast(price_of_video(campaign), FloatField())
     )
     whole = waiting.aggregate(
         count=Count("*"), cheapest=Min("new_price", default=0), cost=Sum("new_price", default=0)

@@ -19,7 +19,8 @@ KINDS = {
     "likely-viewers": ("video_id", "user_id"),
 }
 FILE_FORMATS = {name: content_type for name, (_, content_type) in FORMATS.items()}
-AT_ONCE = 500
+# Subjects searched together share each pass over the candidates.
+MOST_SUBJECTS_AT_ONCE, ROWS_AT_ONCE = 4000, 200_000
 
 
 def bulk_file(campaign: Campaign, kind: str, file_format: str, limit: int) -> Iterator[bytes]:
@@ -43,19 +44,20 @@ def _rows(campaign: Campaign, served: Served, kind: str, limit: int) -> Iterator
 def _rankings(
     campaign: Campaign, scorer: Scorer, kind: str, limit: int, videos: dict[int, str], listed: dict[int, str]
 ) -> Iterator[tuple[str, Ranking]]:
+    at_once = min(MOST_SUBJECTS_AT_ONCE, ROWS_AT_ONCE // limit + 1)
     among = scorer.these_viewers(listed) if kind == "likely-viewers" else scorer.these_videos(listed)
     if kind == "new-viewer":
         yield "", scorer.for_viewers([([], {})], limit, among)[0]
     elif kind == "recommendations":
         viewers = iter(campaign.viewers.order_by("pk").values_list("pk", "external_id", "profile"))
-        while some := list(islice(viewers, AT_ONCE)):
+        while some := list(islice(viewers, at_once)):
             watched = _watches_by("viewer", "video", [key for key, _, _ in some])
             histories = [(watched[key], profile or {}) for key, _, profile in some]
             rankings = scorer.for_viewers(histories, limit, among)
             yield from zip((user_id for _, user_id, _ in some), rankings, strict=True)
     else:
         described = iter(scorer.described(videos))
-        while keys := list(islice(described, AT_ONCE)):
+        while keys := list(islice(described, at_once)):
             if kind == "similar":
                 rankings = scorer.similar(keys, limit, among)
             else:

@@ -95,10 +95,9 @@ def own_annotations(member: Member) -> QuerySet[Annotation]:
 
 
 def tally(member: Member) -> Tally:
-    midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     work = own_annotations(member).aggregate(
         videos=Count("pk"),
-        videos_today=Count("pk", filter=Q(created_at__gte=midnight)),
+        videos_today=Count("pk", filter=Q(created_at__gte=budget.start_of_today())),
         seconds=Sum("seconds", default=0),
     )
     pay = member.campaign.ledger.filter(annotator_id=member.user_id).aggregate(sum=Sum("amount", default=0))

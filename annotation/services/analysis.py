@@ -8,7 +8,7 @@ from django.db.models.functions import Cast, TruncDate
 from annotation.learning import statistics
 from annotation.models.analysis import Outlook, RoundAnalysis
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import QUEUE_ORDER, Video
+from annotation.models.catalogue import LEFT_TO_TAG, QUEUE_ORDER
 from annotation.models.rounds import Round
 from annotation.models.tags import VideoTag
 from annotation.services import campaigns
@@ -78,8 +78,7 @@ def _stop_if_due(campaign: Campaign, latest: RoundAnalysis, curve: list[RoundAna
 def _outlook(campaign: Campaign, latest: Round) -> Outlook:
     curve = _curve(latest)
     points = [statistics.point_of(analysis) for analysis in curve]
-    left = campaign.videos.filter(exclusion="", held_out=False).exclude(state=Video.State.TAGGED)
-    left = left.exclude(media_state=Video.MediaState.FAILED).order_by(*QUEUE_ORDER)
+    left = campaign.videos.filter(LEFT_TO_TAG, held_out=False).order_by(*QUEUE_ORDER)
     queue = list(left.values_list(Cast("price", FloatField()), "frequency"))
     prices = [price for price, _ in queue]
     useful = max((place for place, (_, records) in enumerate(queue, 1) if records), default=0)

@@ -1,6 +1,7 @@
 """Deciding when the next round is due. Call these under the lock."""
 
 from annotation.models.campaigns import Campaign
+from annotation.models.catalogue import Video
 from annotation.models.jobs import Job
 from annotation.models.rounds import EvaluationSet
 from annotation.selectors import budget
@@ -15,6 +16,10 @@ def start_round_if_due(campaign: Campaign, *, check_evaluation: bool = True) -> 
         or (campaign.batch_progress and _tagging_has_ended(campaign))
     ):
         start_round(campaign)
+
+
+def can_learn(campaign: Campaign) -> bool:
+    return bool(campaign.record_count) and campaign.videos.filter(state=Video.State.TAGGED).exists()
 
 
 def start_round(campaign: Campaign) -> Job:

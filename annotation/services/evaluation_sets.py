@@ -6,7 +6,7 @@ from django.db.models import Avg
 from annotation.errors import Conflict
 from annotation.learning.sampling import draw_evaluation_videos
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import Video
+from annotation.models.catalogue import USABLE, Video
 from annotation.models.jobs import Job
 from annotation.models.rounds import EvaluationSet, EvaluationVideo
 from annotation.services import audit, jobs
@@ -50,9 +50,7 @@ def planned_size(campaign: Campaign) -> int:
 def _draw(campaign: Campaign) -> EvaluationSet | None:
     if not (size := planned_size(campaign)):
         return None
-    eligible = campaign.videos.filter(frequency__gt=0, exclusion="").exclude(
-        media_state=Video.MediaState.FAILED
-    )
+    eligible = campaign.videos.filter(USABLE, frequency__gt=0)
     candidates = list(eligible.order_by("external_id").values_list("pk", "frequency"))
     # Something must be left to train on.
     if (size := min(size, len(candidates) - 1)) < 1:

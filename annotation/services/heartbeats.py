@@ -1,18 +1,16 @@
-import logging
 import os
 import socket
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from django.utils import timezone
 
 from annotation.models.operations import Heartbeat
-
-logger = logging.getLogger(__name__)
+from annotation.services.repeating import repeating
 
 
 def beat(process: str) -> None:
@@ -21,24 +19,11 @@ def beat(process: str) -> None:
 
 @contextmanager
 def beating(process: str) -> Iterator[None]:
-    """Show signs of life from a thread, whatever the main one is busy with."""
-    stop = threading.Event()
-
-    def keep_beating() -> None:
-        while not stop.wait(settings.SWEEP_SECONDS):
-            try:
-                beat(process)
-            except DatabaseError as error:
-                logger.warning("Could not record a heartbeat: %s", error)
-                connection.close()
-        connection.close()
-
     beat(process)
-    threading.Thread(target=keep_beating, daemon=True).start()
     try:
-        yield
+        with repeating(partial(beat, process), settings.SWEEP_SECONDS, "record a heartbeat"):
+            yield
     finally:
-        stop.set()
         with suppress(DatabaseError):
             Heartbeat.objects.filter(**_identity(process)).delete()
 

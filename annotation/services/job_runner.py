@@ -1,7 +1,6 @@
 """Running jobs under a lease, which a thread renews for as long as the process lives."""
 
 import logging
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -20,6 +19,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
 from annotation.services.job_kinds import JOB_KINDS
 from annotation.services.locking import locked
+from annotation.services.repeating import repeating
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +41,7 @@ class Run:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._progress: dict[str, Any] = {}
+        self._last_beat = self._progress, time.monotonic()
 
     def progress(self, step: str, done: int = 0, total: int = 0) -> None:
         """Cheap enough for an inner loop: the heartbeat writes it."""
@@ -62,32 +63,15 @@ class Run:
     def _renew(self) -> bool:
         return bool(self._row().update(lease_until=_lease_end(), **self._progress))
 
-    def _beat(self, stop: threading.Event) -> None:
-        written, renewed = self._progress, time.monotonic()
-        while not stop.wait(PROGRESS_SECONDS):
-            if written != self._progress or time.monotonic() - renewed > settings.JOB_LEASE_SECONDS / 4:
-                written, renewed = self._progress, time.monotonic()
-                try:
-                    self._renew()
-                except DatabaseError as error:
-                    logger.warning("Could not renew the lease of job %s: %s", self.job.pk, error)
-                    connection.close()
-        connection.close()
-
-    @contextmanager
-    def _heartbeat(self) -> Iterator[None]:
-        stop = threading.Event()
-        # Inside a caller's transaction another connection could not see the job.
-        if not connection.in_atomic_block:
-            threading.Thread(target=self._beat, args=[stop], daemon=True).start()
-        try:
-            yield
-        finally:
-            stop.set()
+    def _beat(self) -> None:
+        written, renewed = self._last_beat
+        if written != self._progress or time.monotonic() - renewed > settings.JOB_LEASE_SECONDS / 4:
+            self._last_beat = self._progress, time.monotonic()
+            self._renew()
 
     def execute(self) -> None:
         try:
-            with self._heartbeat():
+            with repeating(self._beat, PROGRESS_SECONDS, f"renew the lease of job {self.job.pk}"):
                 result = import_string(JOB_KINDS[self.job.kind].handler)(self)
         except LeaseLost:
             logger.warning("Job %s was taken over by another worker", self.job.pk)

@@ -1,14 +1,11 @@
 """Starting the work on a campaign's video files. `media_job` does it."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
 
 from django.contrib.auth.models import User
-from django.db import DatabaseError, connection
 from django.db.models import Max
 from django.utils import timezone
 
@@ -23,6 +20,7 @@ from annotation.models.media import Media
 from annotation.selectors import media
 from annotation.services import audit, job_runner, jobs
 from annotation.services.locking import locked
+from annotation.services.repeating import repeating
 
 POLL_SECONDS = 0.5
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 30, 6 * 3600
@@ -44,7 +42,13 @@ def process_all(campaign: Campaign, on_progress: OnProgress = lambda step, done,
     """Do the work in this process, beside any workers, and return when none is left."""
     began = timezone.now()
     own_jobs = media.media_jobs(campaign)
-    with _reporting(campaign, on_progress):
+
+    def report() -> None:
+        if (progress := media.progress(campaign)).total:
+            on_progress(*progress.step)
+
+    report()
+    with repeating(report, POLL_SECONDS, "read the progress"):
         while True:
             # With no sweeper running, this is what frees the videos of an import that was killed.
             dropped = own_jobs.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
@@ -53,36 +57,11 @@ def process_all(campaign: Campaign, on_progress: OnProgress = lambda step, done,
             job_runner.work(campaign=campaign, kind="media")
             campaign.refresh_from_db()
             if media.progress(campaign).finished:
-                return
+                return report()
             failed = own_jobs.filter(state=Job.State.FAILED, finished_at__gte=began).exclude(error="").last()
             if failed:
                 raise Conflict(failed.error, code="media_failed")
             time.sleep(POLL_SECONDS)
-
-
-@contextmanager
-def _reporting(campaign: Campaign, on_progress: OnProgress) -> Iterator[None]:
-    stop = threading.Event()
-
-    def report() -> None:
-        if (progress := media.progress(campaign)).total:
-            on_progress(*progress.step)
-
-    def keep_reporting() -> None:
-        while not stop.wait(POLL_SECONDS):
-            with suppress(DatabaseError):
-                report()
-        connection.close()
-
-    report()
-    # Inside a caller's transaction another connection would see nothing.
-    if not connection.in_atomic_block:
-        threading.Thread(target=keep_reporting, daemon=True).start()
-    try:
-        yield
-    finally:
-        stop.set()
-    report()
 
 
 def retry_failed(campaign: Campaign, actor: User | None) -> int:

@@ -23,7 +23,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.catalogue import TO_ENCODE, TO_PREPARE, Video
 from annotation.models.media import Media, MediaHold
 from annotation.selectors import media as selectors
-from annotation.services import jobs, media, queue
+from annotation.services import batches, jobs, media, queue
 from annotation.services.job_runner import Run
 
 TURN_SECONDS = 20
@@ -184,7 +184,7 @@ def _retrain_if_worthwhile(campaign: Campaign, added: int) -> None:
         not doubled and any(campaign.videos.filter(left).exists() for left in (TO_PREPARE, TO_ENCODE))
     ):
         return
-    if campaign.record_count and campaign.videos.filter(state=Video.State.TAGGED).exists():
+    if batches.can_learn(campaign):
         jobs.enqueue(campaign, "round")
     elif campaign.jobs.filter(kind="serving").exists():
         jobs.enqueue(campaign, "serving")

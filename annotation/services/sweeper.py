@@ -43,7 +43,6 @@ def sweep() -> None:
         jobs.nudge(lane)
     Job.objects.filter(state=Job.State.DONE, finished_at__lt=timezone.now() - KEEP_DONE_JOBS).delete()
     SessionStore.clear_expired()
-    storage.delete_abandoned_scratch()
     if not settings.REDIS_URL:
         _prune_embedded_broker()
 

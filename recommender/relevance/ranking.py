@@ -5,6 +5,7 @@ import numpy as np
 from recommender.dataset import Floats, Indices
 from recommender.relevance.arrays import blocks
 from recommender.relevance.base import Embedded, Method
+from recommender.relevance.search import Search
 
 SAMPLE_STEP = 32
 
@@ -23,6 +24,9 @@ def best(scores: Floats, count: int) -> Indices:
 
 def rank(method: Method | Embedded, queries: Indices, video_count: int, count: int) -> list[Indices]:
     """For each query, the most relevant of the other videos."""
+    if isinstance(method, Embedded):
+        search, vectors = Search(method.as_candidate, method.as_query), method.as_query[queries]
+        return [rows for rows, _ in search.top(vectors, count, list(queries[:, None]))]
     ranked = []
     for block in blocks(len(queries), video_count):
         scores = method.scores(queries[block])

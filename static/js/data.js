@@ -5,7 +5,7 @@ import { formValues } from "./forms.js";
 import { chosenFiles, droppedFiles, uploadAll } from "./uploading.js";
 
 const POLL_MS = 400;
-const WAITING = "Waiting for the worker, which may be finishing another job. Your files are kept if you leave this page.";
+const WAITING = "Waiting for the worker, which may be finishing another import. Your files are kept if you leave this page.";
 const byId = (id) => document.getElementById(id);
 const drop = byId("drop");
 const { uploads, imports } = drop.dataset;

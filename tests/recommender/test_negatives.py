@@ -2,7 +2,7 @@ import numpy as np
 
 from recommender.dataset import Records
 from recommender.negatives import draw_negatives, lacks_negatives
-from recommender.synthetic import Shape, generate
+from tests.support.synthetic import Shape, generate
 
 LOG = generate(Shape(videos=2000, viewers=2000, records=30_000, visual_width=0)).records
 WATCHES = LOG.select(LOG.watched)

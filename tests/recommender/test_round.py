@@ -8,7 +8,7 @@ from recommender.models import MODELS
 from recommender.round import Method, run_round
 from recommender.selection import affordable, rank
 from recommender.simulation import draw_roles
-from recommender.synthetic import generate
+from tests.support.synthetic import generate
 from tests.support.worlds import SMALL, make_corpus, quick_method
 
 WORLD = generate(SMALL)

@@ -114,3 +114,18 @@ def test_the_loop_runs_on_postgres_redis_and_s3(postgres, tmp_path):
         assert "first account" in notice and f"{REQUIRED['TAGWORTH_URL']}/join/" in link
         logged = list(map(json.loads, lines))
         assert any(line.get("view") == "api:claims" and line["status"] == 201 for line in logged)
+
+        def cached(name):
+            return [path for path in (hosts[name].folder / "data/cache").rglob("*") if path.is_file()]
+
+        def tidy(name):
+            hosts[name].python("from annotation.services import caches; caches.tidy()")
+
+        tidy("web")
+        assert cached("web") and cached("rounds")
+        assert webs[0].post("campaigns/films/deletion/", json={"confirm": "films"}).ok
+        count = "from annotation.models.campaigns import Campaign; print(Campaign.objects.count())"
+        wait_for(lambda: operator.python(count).strip() == "0", "the deletion")
+        for name in ("web", "rounds"):
+            tidy(name)
+            assert not cached(name)

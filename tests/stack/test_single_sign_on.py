@@ -40,7 +40,12 @@ class Provider(BaseHTTPRequestHandler):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         claims = {"sub": "1", "aud": "tagworth", "nonce": form["code"], "exp": time.time() + 600}
         self.answer(
-            {"access_token": "a", "id_token": jwt.encode(claims, self.signing_key, "RS256", {"kid": "1"})}
+            {
+                "access_token": "a",
+                "id_token": jwt.encode(
+                    claims, jwt.Key.load(self.signing_key, "RS256"), "RS256", {"kid": "1"}
+                ),
+            }
         )
 
 

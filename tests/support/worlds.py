@@ -11,8 +11,8 @@ from annotation.services.locking import locked
 from recommender.dataset import no_columns
 from recommender.round import Method
 from recommender.simulation import Corpus
-from recommender.synthetic import Shape, generate
 from tests.support.factories import make_campaign, make_member
+from tests.support.synthetic import Shape, generate
 
 SMALL = Shape(
     videos=120, viewers=40, records=2000, visual_width=16, tags=40, tags_per_video=5, visual_signal=0.5

@@ -1,3 +1,4 @@
+import gc
 import tempfile
 from argparse import ArgumentParser
 from typing import Any
@@ -8,7 +9,7 @@ from django.urls import get_resolver
 
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
-from annotation.services import invitations
+from annotation.services import caches, invitations
 
 
 def _proxy_options() -> dict[str, Any]:
@@ -35,17 +36,20 @@ class Command(TagworthCommand):
             self.stdout.flush()
         # Import every view now, not during someone's first request.
         get_resolver().reverse_dict  # noqa: B018
+        # A full collection would walk all that was imported, and hold a request up for a tenth of a second.
+        gc.freeze()
         # Uploads are spooled, and the system's temporary folder is often small or in memory.
         settings.CACHE_DIR.mkdir(exist_ok=True)
         tempfile.tempdir = str(settings.CACHE_DIR)
-        waitress.serve(
-            application,
-            host=settings.LISTEN_HOST,
-            port=port,
-            threads=settings.WEB_THREADS,
-            connection_limit=900,
-            asyncore_use_poll=True,
-            max_request_body_size=settings.MAX_UPLOAD_BYTES,
-            ident="Tagworth",
-            **_proxy_options(),
-        )
+        with caches.kept_tidy():
+            waitress.serve(
+                application,
+                host=settings.LISTEN_HOST,
+                port=port,
+                threads=settings.WEB_THREADS,
+                connection_limit=900,
+                asyncore_use_poll=True,
+                max_request_body_size=settings.MAX_UPLOAD_BYTES,
+                ident="Tagworth",
+                **_proxy_options(),
+            )

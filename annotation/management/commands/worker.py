@@ -12,7 +12,7 @@ from annotation.config.celery import app
 from annotation.management import supervisor
 from annotation.management.base import TagworthCommand
 from annotation.models.jobs import Lane
-from annotation.services import heartbeats
+from annotation.services import caches, heartbeats
 
 POLL_SECONDS = 0.25
 # Annotators, rounds and imports go first where they share a machine with the long jobs.
@@ -53,7 +53,7 @@ class Command(TagworthCommand):
 
             # As a transport option it would be passed on to SQLAlchemy, which refuses it.
             Transport.polling_interval = POLL_SECONDS
-        with heartbeats.beating(lane):
+        with heartbeats.beating(lane), caches.kept_tidy():
             self.consume(lane)
 
     def consume(self, lane: str) -> None:

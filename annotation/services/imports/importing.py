@@ -13,7 +13,7 @@ from annotation.errors import Invalid
 from annotation.learning import feature_writing
 from annotation.media import VIDEO_SUFFIXES
 from annotation.models.campaigns import Campaign
-from annotation.models.catalogue import Video
+from annotation.models.catalogue import LEFT_TO_TAG
 from annotation.models.relevance import RelevanceList
 from annotation.services import audit, batches, campaigns, queue
 from annotation.services.imports import merging, staging, vectors
@@ -149,8 +149,7 @@ def store(
 
 
 def left_to_tag(campaign: Campaign) -> int:
-    usable = campaign.videos.filter(exclusion="").exclude(media_state=Video.MediaState.FAILED)
-    return usable.exclude(state=Video.State.TAGGED).count()
+    return campaign.videos.filter(LEFT_TO_TAG).count()
 
 
 def _plan(
@@ -197,6 +196,5 @@ def _follow(campaign: Campaign, changes: Changes) -> None:
         queue.recount(campaign, staging.stored_videos())
     elif log_changed:
         queue.recount_records(campaign, staging.stored_videos())
-    can_learn = campaign.record_count and campaign.videos.filter(state=Video.State.TAGGED).exists()
-    if can_learn and any(vars(changes).values()):
+    if any(vars(changes).values()) and batches.can_learn(campaign):
         batches.start_round(campaign)

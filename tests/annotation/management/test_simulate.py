@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from sklearn.metrics import roc_auc_score
 
-from recommender.synthetic import generate, write_folder
+from tests.support.synthetic import generate, write_folder
 from tests.support.worlds import SMALL
 
 

@@ -8,7 +8,7 @@ from recommender.models import paper
 from recommender.models.paper_options import Training
 from recommender.round import Method, train
 from recommender.simulation import draw_roles
-from recommender.synthetic import generate
+from tests.support.synthetic import generate
 from tests.support.worlds import SMALL, make_corpus, without_tags
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from recommender.simulation import Plan, draw_roles, play
-from recommender.synthetic import generate
+from tests.support.synthetic import generate
 from tests.support.worlds import SMALL, make_corpus, quick_method, true_tags
 
 WORLD = generate(SMALL)

@@ -15,10 +15,10 @@ import django
 import numpy as np
 from PIL import Image
 
-from recommender.synthetic import Shape, generate, write_folder
 from tests.support.holdings import CAMPAIGN, holdings
 from tests.support.installation import Installation
 from tests.support.servers import wait_for
+from tests.support.synthetic import Shape, generate, write_folder
 
 VIDEOS = 30
 SETTINGS = "--batch-size 4 --evaluation-size 10 --cost-per-video 0.07 --max-spend 5 --review-share 0.5"

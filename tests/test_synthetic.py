@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from annotation.tables.folder import read_folder
-from recommender import synthetic
-from recommender.synthetic import Shape, generate, write_folder
+from tests.support import synthetic
+from tests.support.synthetic import Shape, generate, write_folder
 
 SHAPE = Shape(videos=300, viewers=200, records=6000, visual_width=8, tags=50)
 
