@@ -1,12 +1,16 @@
 """The API's writes, for `benchmarks.page_speed`. Each is made anew in a transaction that is rolled back."""
 
+from decimal import Decimal
+
+REFUSED = "write: claim when no video is affordable"
+
 
 def changes(admin):
     """By name, a function that sets the scene and returns the request's method, path and body."""
     from django.db.models import Count
 
     from annotation.selectors.queue import queued_videos
-    from annotation.services import claims
+    from annotation.services import campaigns, claims
 
     campaign = admin.campaign
     site = f"/api/v1/campaigns/{campaign.slug}/"
@@ -55,6 +59,18 @@ def changes(admin):
     def on_claim(action, body):
         return lambda: ("POST", f"/api/v1/claims/{claims.claim_next(admin).pk}/{action}/", body)
 
-    return {f"write: {name}": in_campaign(*request) for name, request in plain.items()} | {
-        f"write: a claim's {action}": on_claim(action, body) for action, body in on_claims.items()
+    def claim_with(settings):
+        def request():
+            campaigns.configure(campaign, settings)
+            return "POST", f"{site}claims/", {}
+
+        return request
+
+    room = {"max_spend": campaign.spent + 900, "daily_max_queries": 10**6, "annotator_max_queries": 10**6}
+    return {
+        **{f"write: {name}": in_campaign(*request) for name, request in plain.items()},
+        **{f"write: a claim's {action}": on_claim(action, body) for action, body in on_claims.items()},
+        "write: claim under caps, with gold": claim_with(room | {"gold_share": 0.5, "overlap_share": 0.5}),
+        "write: claim by lot": claim_with(room | {"random_share": 1}),
+        REFUSED: claim_with({"max_spend": campaign.spent + Decimal("0.0001")}),
     }

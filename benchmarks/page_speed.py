@@ -17,7 +17,7 @@ from statistics import median
 
 import django
 
-from benchmarks.changes import changes
+from benchmarks.changes import REFUSED, changes
 
 LIMIT = 3
 REQUESTS = {}
@@ -107,7 +107,7 @@ def visit(name):
             )
             elapsed = time.perf_counter() - started
         transaction.set_rollback(True)
-    assert response.status_code < 400, (name, response.content)
+    assert response.status_code == 409 if name == REFUSED else response.status_code < 400, name
     return 1000 * elapsed, len(queries)
 
 

@@ -84,6 +84,7 @@ class Video(models.Model):
         constraints = [models.UniqueConstraint(fields=["campaign", "external_id"], name="one_video_id")]
         indexes = [
             models.Index(fields=["campaign", *QUEUE_ORDER], condition=CLAIMABLE, name="video_queue"),
+            models.Index(fields=["campaign", "price"], condition=CLAIMABLE, name="video_queue_by_price"),
             models.Index(fields=["campaign", *QUEUE_ORDER], condition=TO_PREPARE, name="video_to_prepare"),
             models.Index(fields=["campaign", *QUEUE_ORDER], condition=TO_ENCODE, name="video_to_encode"),
             models.Index(fields=["campaign"], condition=Q(gold=True), name="video_gold"),

@@ -80,8 +80,12 @@ def caps_in_force(campaign: Campaign, annotator_id: int, held: Sequence[Claim]) 
     daily = (campaign.daily_max_queries, campaign.daily_max_spend)
     if daily != (None, None):
         # Reversing an earlier day's charge makes no room today.
+        today = start_of_today()
         paid = _paid(
-            campaign, annotation__ledger__kind="charge", annotation__ledger__created_at__gte=start_of_today()
+            campaign,
+            created_at__gte=today,
+            annotation__ledger__kind="charge",
+            annotation__ledger__created_at__gte=today,
         )
         detail = "Today's budget is spent. Tagging opens again at midnight."
         caps.append(Cap("daily_cap", detail, *daily, paid, _reserved(held)))

@@ -1,6 +1,7 @@
+import random
 from decimal import Decimal
 
-from django.db.models import Min, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from annotation.errors import Conflict
 from annotation.models.campaigns import Campaign
@@ -9,6 +10,8 @@ from annotation.models.queue import Claim
 from annotation.prepared import prepared
 from annotation.selectors.budget import Cap
 
+GUESSES = 300
+
 
 def queued_videos(
     campaign: Campaign | int, *, annotator_id: int | None = None, highest_price: Decimal | None = None
@@ -16,7 +19,8 @@ def queued_videos(
     """The queue, best first, less what the annotator has skipped and what costs too much."""
     videos = Video.objects.filter(CLAIMABLE, campaign=campaign).order_by(*QUEUE_ORDER)
     if highest_price is not None:
-        videos = videos.filter(price__lte=highest_price)
+        # Asked the other way round, SQLite would go by the index of prices, and sort all that it found.
+        videos = videos.exclude(price__gt=highest_price)
     if annotator_id is not None:
         skipped = Claim.objects.filter(annotator_id=annotator_id, state=Claim.State.SKIPPED)
         videos = videos.exclude(pk__in=skipped.values("video_id"))
@@ -31,10 +35,34 @@ def _head(
     return videos.select_related("media")[:count]
 
 
+@prepared
+def _cheapest(campaign_id: int, annotator_id: int | None) -> QuerySet[Video, Decimal]:
+    videos = queued_videos(campaign_id, annotator_id=annotator_id)
+    return videos.order_by("price").values_list("price", flat=True)[:1]
+
+
+def lowest_price(campaign: Campaign, annotator_id: int | None = None) -> Decimal | None:
+    """None if the queue is empty."""
+    return next(iter(_cheapest(campaign.pk, annotator_id)), None)
+
+
 def head_of_queue(
     campaign: Campaign, count: int, *, annotator_id: int | None = None, highest_price: Decimal | None = None
 ) -> list[Video]:
-    return [] if highest_price == 0 else _head(campaign.pk, annotator_id, highest_price, count=count)
+    # At the end of a budget every open page asks again and again, and would have the whole queue searched.
+    if highest_price is not None and highest_price < (lowest_price(campaign, annotator_id) or 0):
+        return []
+    return _head(campaign.pk, annotator_id, highest_price, count=count)
+
+
+def drawn_by_lot(queue: QuerySet[Video]) -> Video:
+    """Each video of a queue that is not empty has the same chance."""
+    last = Video.objects.aggregate(last=Max("pk"))["last"]
+    # Counting a long queue takes a while, but guessing one of its keys does not.
+    guesses = random.sample(range(1, last + 1), min(GUESSES, last))
+    hits = Video.objects.filter(Exists(queue.filter(pk=OuterRef("pk"))), pk__in=guesses)
+    keys = list(hits.values_list("pk", flat=True)) or list(queue.values_list("pk", flat=True))
+    return Video.objects.get(pk=random.choice(keys))
 
 
 def why_nothing(campaign: Campaign, annotator_id: int, caps: list[Cap]) -> Conflict:
@@ -42,7 +70,7 @@ def why_nothing(campaign: Campaign, annotator_id: int, caps: list[Cap]) -> Confl
     for cap in caps:
         if cap.highest_price(counting_reserved=False) == 0:
             return Conflict(cap.detail, code=cap.code)
-    cheapest = queued_videos(campaign, annotator_id=annotator_id).aggregate(price=Min("price"))["price"]
+    cheapest = lowest_price(campaign, annotator_id)
     if cheapest is not None:
         for cap in caps:
             if (left := cap.highest_price(counting_reserved=False)) is not None and left < cheapest:

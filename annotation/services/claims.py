@@ -12,7 +12,7 @@ from annotation.models.campaigns import Campaign, Member
 from annotation.models.catalogue import Video
 from annotation.models.queue import Claim
 from annotation.selectors import budget, picks
-from annotation.selectors.queue import queued_videos, why_nothing
+from annotation.selectors.queue import drawn_by_lot, queued_videos, why_nothing
 from annotation.services import audit, evaluation_sets
 from annotation.services.locking import locked
 
@@ -34,7 +34,6 @@ def claim_next(member: Member) -> Claim:
                 return claim
         if own:
             return _extend(campaign, Claim.objects.get(pk=own[0].pk))
-    # Explained outside the lock, since it may read the whole queue.
     raise why_nothing(campaign, member.user_id, caps)
 
 
@@ -133,8 +132,7 @@ def _pick(campaign: Campaign, annotator: User, highest_price: Decimal | None) ->
     video = pick.video
     ordinary = pick.kind == Claim.Kind.FIRST and not (video.held_out or video.pinned)
     if at_random := ordinary and random.random() < campaign.random_share:
-        queue = queued_videos(campaign, annotator_id=annotator.pk, highest_price=highest_price)
-        video = queue[random.randrange(queue.count())]
+        video = drawn_by_lot(queued_videos(campaign, annotator_id=annotator.pk, highest_price=highest_price))
     claim = Claim.objects.create(
         campaign=campaign,
         video=video,

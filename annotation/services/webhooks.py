@@ -25,7 +25,7 @@ from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
 from annotation.models.webhooks import Webhook
 from annotation.selectors import budget
-from annotation.selectors.queue import queued_videos
+from annotation.selectors.queue import lowest_price
 from annotation.services import audit, jobs
 from annotation.services.job_runner import Run, TryAgain
 from annotation.services.locking import locked
@@ -133,13 +133,8 @@ def _take_news(campaign: Campaign, webhook: Webhook) -> Iterator[tuple[str, dict
 
 def _budget_state(campaign: Campaign) -> str:
     left = budget.total_cap(campaign, held=[]).highest_price()
-    in_hand = budget.open_claims(campaign)
-    if left == 0 or (
-        left is not None
-        and not in_hand
-        and queued_videos(campaign).exists()
-        and not queued_videos(campaign, highest_price=left).exists()
-    ):
+    buys_nothing = left is not None and left < (lowest_price(campaign) or 0)
+    if left == 0 or (buys_nothing and not budget.open_claims(campaign)):
         return Webhook.Event.BUDGET_SPENT
     caps = [(campaign.queries, campaign.max_queries), (campaign.spent, campaign.max_spend)]
     low = any(cap is not None and cap - used <= LOW_BUDGET_SHARE * cap for used, cap in caps)

@@ -1,5 +1,7 @@
+from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
+from random import Random
 
 import pytest
 from django.db import connection
@@ -8,6 +10,7 @@ from django.utils import timezone
 from annotation.errors import Conflict, Invalid
 from annotation.models.campaigns import Campaign
 from annotation.models.queue import Claim
+from annotation.selectors import queue
 from annotation.selectors.queue import queued_videos
 from annotation.services import annotations, campaigns, claims
 from tests.support.factories import make_campaign, make_member, tag_next
@@ -166,4 +169,18 @@ def test_evaluation_videos_come_first_are_paid_and_fill_no_batch():
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL scans tables this small")
 def test_queue_is_read_from_its_index():
     plan = queued_videos(make_campaign(), annotator_id=1, highest_price=Decimal(3))[:1].explain()
-    assert "video_queue" in plan and "B-TREE FOR ORDER BY" not in plan
+    assert "video_queue " in plan and "B-TREE FOR ORDER BY" not in plan
+
+
+@pytest.mark.parametrize("guesses", [0, 3, 300])
+def test_a_draw_by_lot_gives_each_queued_video_the_same_chance(guesses, monkeypatch):
+    monkeypatch.setattr(queue, "GUESSES", guesses)
+    monkeypatch.setattr(queue, "random", Random(0))
+    make_campaign()
+    campaign = make_campaign([50, 3, 2, 1, 0, 0])
+    campaign.videos.filter(external_id__in=["v1", "v2"]).update(exclusion="admin")
+
+    drawn = Counter(queue.drawn_by_lot(queued_videos(campaign)).external_id for _ in range(200))
+
+    assert drawn.keys() == {"v0", "v3", "v4", "v5"}
+    assert min(drawn.values()) > 30
