@@ -11,7 +11,7 @@ from annotation.models.analysis import RoundAnalysis
 from annotation.models.catalogue import Video
 from annotation.models.rounds import Round
 from recommender import saved
-from recommender.bootstrap import Estimate, estimate_auc
+from recommender.bootstrap import FEWEST_VIDEOS, Estimate, estimate_auc
 from recommender.forecast import (
     FEWEST_POINTS,
     FLAT_ROUNDS,
@@ -22,7 +22,7 @@ from recommender.forecast import (
     rising,
 )
 
-__all__ = ["FEWEST_POINTS", "FLAT_ROUNDS", "flat_rounds", "has_plateaued", "rising"]
+__all__ = ["FEWEST_POINTS", "FEWEST_VIDEOS", "FLAT_ROUNDS", "flat_rounds", "has_plateaued", "rising"]
 
 FORECAST_ROWS = 60
 

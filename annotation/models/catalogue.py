@@ -1,5 +1,6 @@
 import re
 from decimal import Decimal
+from pathlib import PurePosixPath
 
 from django.db import models
 from django.db.models import Q
@@ -10,6 +11,8 @@ from annotation.models.money import money_field
 MAX_ID_LENGTH = 255
 # PostgreSQL holds no null character, and UTF-8 no half of a surrogate pair.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# An upload is stored under a digest, and its id keeps the name that it came with.
+UPLOADED = re.compile(r"storage:campaigns/\d+/uploads/")
 
 USABLE = Q(exclusion="") & ~Q(media_state="failed")
 LEFT_TO_TAG = USABLE & ~Q(state="tagged")
@@ -101,6 +104,9 @@ class Video(models.Model):
     @property
     def file_name(self) -> str:
         """The last part of the source, less an address's query, which may hold a secret."""
+        if UPLOADED.match(self.source):
+            suffix = PurePosixPath(self.source).suffix
+            return self.external_id.rpartition("/")[2].removesuffix(suffix) + suffix
         source = self.source.partition("?")[0] if is_address(self.source) else self.source
         return source.rpartition("/")[2]
 

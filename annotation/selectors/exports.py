@@ -6,12 +6,13 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 
 from annotation.models.budget import LedgerEntry
 from annotation.models.campaigns import Campaign, Role
 from annotation.models.catalogue import Record, is_address
 from annotation.models.money import MONEY_PLACES
+from annotation.models.queue import Claim
 from annotation.models.tags import Annotation, AnnotationTag, Revision, VideoTag, VideoTagQuerySet
 from annotation.selectors.queue import queued_videos
 from annotation.tables import label_studio
@@ -141,10 +142,14 @@ def rounds(campaign: Campaign) -> Table:
 
 
 def label_studio_tasks(campaign: Campaign) -> Iterator[dict[str, Any]]:
-    """A task for each video. Imported tags come as one more annotation."""
-    in_use = AnnotationTag.objects.filter(
-        annotation__campaign=campaign, annotation__status__in=Annotation.IN_USE, tag__blocked=False
+    """A task for each video, with the annotations that its tags come from. Imported tags are one more."""
+    opinions = campaign.annotations.exclude(claim__kind=Claim.Kind.GOLD)
+    approved = opinions.filter(status__in=Annotation.APPROVED)
+    standing = opinions.filter(
+        Q(status__in=Annotation.APPROVED) | ~Q(video__in=approved.values("video")),
+        status__in=Annotation.IN_USE,
     )
+    in_use = AnnotationTag.objects.filter(annotation__in=standing, tag__blocked=False)
     fields = ("annotation__video_id", "annotation_id", "annotation__seconds", "tag__name")
     done: dict[int, list[tuple[list[str], float | None]]] = {}
     for (video, _, seconds), rows in groupby(

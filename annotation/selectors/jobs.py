@@ -1,4 +1,5 @@
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.fields.json import KT
 
 from annotation.models.campaigns import Campaign
 from annotation.models.jobs import Job
@@ -15,7 +16,11 @@ def retryable(campaign: Campaign) -> QuerySet[Job]:
 
 
 def jobs_of(campaign: Campaign, state: str = "") -> QuerySet[Job]:
-    """Each says whether it `can_retry`."""
+    """Each says whether it `can_retry`, and why it was `skipped` if it was."""
     can_retry = Exists(retryable(campaign).filter(pk=OuterRef("pk")))
-    jobs = Job.objects.filter(campaign=campaign).annotate(can_retry=can_retry).defer("payload", "result")
+    jobs = (
+        Job.objects.filter(campaign=campaign)
+        .annotate(can_retry=can_retry, skipped=KT("result__skipped"))
+        .defer("payload", "result")
+    )
     return jobs.filter(state=state) if state else jobs

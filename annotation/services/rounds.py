@@ -61,7 +61,9 @@ def run_job(run: Run) -> dict[str, Any]:
         _learn_without_tags(run, current, inputs)
     analysis.run_job(run)
     _prune_models(run)
-    return {"round": current.number, "unchanged": unchanged}
+    if unchanged:
+        return {"skipped": f"Nothing has changed since round {current.number}, so it stands."}
+    return {"round": current.number}
 
 
 def embed_captions_job(run: Run) -> None:

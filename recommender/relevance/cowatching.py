@@ -32,6 +32,8 @@ def cowatched(watches: csr_array, rng: np.random.Generator) -> csr_array:
     # In a sparse log, ten viewers would leave hardly any video with a list.
     enough = min(ENOUGH_VIEWERS, np.median(audience[audience > 0]))
     watches = scaled(keep_cells(watches, None, audience >= enough), columns=np.maximum(audience, 1) ** -0.5)
+    # A list that held most of a small catalogue would say nothing.
+    length = min(LIST_LENGTH, max(videos // 4, 1))
     audiences = csr_array(watches.T)
 
     work = np.cumsum(np.minimum((audiences != 0) @ row_sizes(watches), videos), dtype=np.int64)
@@ -43,7 +45,7 @@ def cowatched(watches: csr_array, rng: np.random.Generator) -> csr_array:
             others = columns_of(shared, row)
             cosines = shared.data[shared.indptr[row] : shared.indptr[row + 1]]
             cosines[others == start + row] = -np.inf
-            relevant.append(others[best(cosines, LIST_LENGTH)])
+            relevant.append(others[best(cosines, length)])
             queries.append(start + row)
     rows = np.repeat(queries, [len(videos) for videos in relevant])
     return ones_at(rows, np.concatenate(relevant), (videos, videos))

@@ -149,7 +149,8 @@ def _choose_blend(task: Task, kernel: Kernel, rng: np.random.Generator) -> dict[
     hidden = task.known & (rng.random(len(task.known)) < 0.25)
     trial = at_most(task.queries[hidden[task.queries]], MOST_TRIAL_QUERIES, rng)
     if len(trial) < FEWEST_EXAMPLES:
-        return {**START, "likeness": 0.1}
+        # Untested, a boost for new videos could put them at the top of every list.
+        return {**START, "new": 1, "likeness": 0.1}
     queries, candidates = _factorise(task.hiding(hidden), rng)
     # A large catalogue is tried on the videos that the trial lists name, and a sample of the rest.
     rows = at_most(np.flatnonzero(task.known), MOST_TRIAL_VIDEOS, rng)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from annotation.learning.statistics import FEWEST_VIDEOS
 from annotation.models.analysis import Outlook
 from annotation.models.campaigns import Campaign
 from annotation.models.rounds import Round
@@ -55,7 +56,7 @@ def change_by_round(rounds: Sequence[Round]) -> Chart:
     series = Series("Paired change", _points(rounds, _number, "change", band=True), colour=5)
     axis = Axis("Change in AUC", places=4, from_zero=True)
     note = "A round is flat where its band reaches down to zero."
-    empty = "Shown once two rounds have an AUC."
+    empty = f"Shown once two rounds have an AUC, on {FEWEST_VIDEOS} evaluation videos or more."
     return Chart("change", "Change from round to round", ROUND, axis, [series], note, empty, levels=ZERO)
 
 

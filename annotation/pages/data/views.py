@@ -1,6 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Max, Sum
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -48,6 +49,7 @@ def data(request: CampaignRequest, campaign: Campaign) -> HttpResponse:
         "kinds": FIELDS,
         "fields": ALIASES,
         "exports": EXPORTS,
+        "program": "tagworth" if settings.INSTALLED else "./run",
         "media": media.progress(campaign),
     }
     return render(request, "data/data.html", context)

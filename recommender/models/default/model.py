@@ -88,8 +88,9 @@ class DefaultModel:
         return self._state.width >= WIDTH
 
     def _is_a_good_start_for(self, data: Dataset) -> bool:
-        """Not after the log has grown or shrunk by much: a few sweeps would not catch up."""
-        return 2 / 3 < int(self._state.arrays["records"][0]) / len(data.records) < 3 / 2
+        """A few sweeps would not catch up with a much changed log, or with over twice the tags."""
+        records, tagged = (int(self._state.arrays.get(name, [0])[0]) for name in ("records", "tagged"))
+        return 2 / 3 < records / len(data.records) < 3 / 2 and data.tagged.sum() <= 2 * tagged
 
     def _folded(self, data: Dataset) -> Fit:
         fit = self._state.resume(data)

@@ -60,6 +60,7 @@ class State:
             {
                 "intercept": np.array([fit.intercept]),
                 "records": np.array([len(data.records)]),
+                "tagged": np.array([data.tagged.sum()]),
                 "video.keys": data.video_keys[fit.rows],
                 "video.vectors": array(videos.vectors.half()),  # only a starting point
                 "video.spread": array(tensor(shares / shares.sum(1)[:, None]) @ spread),

@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from annotation.errors import Invalid
-from annotation.services import annotations, exporting
+from annotation.selectors import exports
+from annotation.services import annotations, exporting, reviews
 from annotation.tables import writers
 from tests.support.factories import make_campaign, make_member, tag_next
 from tests.support.files import import_paths, tags_of, write_files
@@ -135,3 +136,16 @@ def test_tags_survive_a_trip_through_label_studio_json(awkward, tmp_path):
     second, _ = import_paths("second", tmp_path / "out")
     assert {tag[:2] for tag in tags_of(second)} == {tag[:2] for tag in tags_of(awkward) if tag[2] != "hint"}
     assert second.video_count == awkward.video_count
+
+
+def test_label_studio_gets_no_annotation_that_a_reviewer_overruled():
+    campaign = make_campaign([1], overlap_share=1)
+    right, _ = (tag_next(make_member(campaign), tag) for tag in ("dog", "cat"))
+
+    def exported():
+        [task] = exports.label_studio_tasks(campaign)
+        return [done["result"][0]["value"]["text"] for done in task["annotations"]]
+
+    assert exported() == [["dog"], ["cat"]]
+    reviews.approve(right, make_member(campaign, "reviewer"))
+    assert exported() == [["dog"]]

@@ -161,7 +161,9 @@ def test_a_frozen_set_ignores_new_records_and_edits_but_serving_has_them():
 def test_nothing_is_retrained_when_nothing_changed(live):
     first = live.campaign.active_round
     array_cache.forget(live.campaign.pk)
-    assert live.run_round().result == {"round": first.number, "unchanged": True}
+    assert live.run_round().result == {
+        "skipped": f"Nothing has changed since round {first.number}, so it stands."
+    }
 
     live.configure(strategy="frequency")
 

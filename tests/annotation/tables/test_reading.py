@@ -108,10 +108,12 @@ def test_the_only_foreign_title_may_come_late(tmp_path, title, encoding):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        *((name, "cp1252") for name in ("Zoë", "Café", "Straße", "Åsa", "5 €", "Don\u2019t")),
+        *((name, "cp1252") for name in ("Zoë", "José Muñoz", "Café", "Straße", "Åsa", "5 €", "Don\u2019t")),
         ("Dvořák Jiří", "cp1250"),
         ("Ayşe Y\u0131lmaz", "cp1254"),
         ("Иван", "cp1251"),
+        ("Małgorzata Wałęsa", "cp1250"),
+        ("千と千尋の神隠し", "cp932"),
         ("Zoë", "utf-8"),
     ],
 )
@@ -119,6 +121,12 @@ def test_a_few_accents_among_ids_survive(tmp_path, name, encoding):
     lines = ["video_id;title", *(f"big_buck_bunny_{row};{name}" for row in range(60))]
     folder = write_files(tmp_path, videos_csv="\n".join(lines).encode(encoding))
     assert set(read_folder(folder).titles) == {name}
+
+
+def test_a_long_line_of_unicode_is_not_taken_for_another_encoding(tmp_path):
+    rows = [{"video_id": str(row), "title": f"{row} 横蜡础胯" * 9} for row in range(400)]
+    folder = write_files(tmp_path, videos_json=json.dumps(rows, ensure_ascii=False))
+    assert read_folder(folder).titles == [row["title"] for row in rows]
 
 
 def test_a_log_of_file_names_is_told_that_ids_have_no_extension(tmp_path):

@@ -106,6 +106,15 @@ def test_profiles_speak_for_viewers_with_no_records():
     assert score(train(data), data, newcomers) > score(train(anonymous), anonymous, newcomers) + 0.01
 
 
+def test_training_starts_afresh_when_the_tags_have_more_than_doubled(trained):
+    cold, data, _ = trained
+
+    after_few, after_many = (train(data, train(prepare(tagged=count)[1])) for count in (4, 80))
+
+    assert np.array_equal(after_few.to_arrays()["viewer.vectors"], cold.to_arrays()["viewer.vectors"])
+    assert not np.array_equal(after_many.to_arrays()["viewer.vectors"], cold.to_arrays()["viewer.vectors"])
+
+
 def test_a_seed_repeats_exactly(trained):
     model, data, _ = trained
 
@@ -116,7 +125,7 @@ def test_a_seed_repeats_exactly(trained):
 
 def test_a_warm_start_follows_the_keys_and_matches_training_from_scratch(trained):
     cold, data, holdout = trained
-    _, earlier = prepare(tagged=60)
+    _, earlier = prepare(tagged=80)
     videos, viewers = np.arange(SHAPE.videos)[::-1][:-20], np.arange(SHAPE.viewers)[::-1][:-5]
     records = earlier.records.select((earlier.records.video >= 20) & (earlier.records.viewer >= 5))
     reordered = replace(

@@ -16,7 +16,7 @@ from recommender.relevance.deep_lda import SHRINKAGE, lda_eigenvalues, lda_objec
 from recommender.relevance.default import Default
 from recommender.relevance.forest import distances
 from recommender.relevance.protocol import run_trial
-from recommender.relevance.ranking import best
+from recommender.relevance.ranking import best, rank
 from recommender.relevance.scoring import score
 from tests.support.genres import GENRE, VIDEOS, genre_task
 
@@ -53,10 +53,24 @@ def test_cowatching_prefers_a_shared_audience_to_a_large_one():
     ]
     watches += [(viewer, video) for viewer in range(10) for video in range(3, 32)] + [(0, 32)]
 
-    lists = cowatched(ones_at(*zip(*watches, strict=True), (40, 34)), np.random.default_rng(0))
+    lists = cowatched(ones_at(*zip(*watches, strict=True), (40, 120)), np.random.default_rng(0))
 
     assert columns_of(lists, 0).tolist() == [1, *range(3, 32)]
     assert not lists[[32, 33]].nnz
+
+
+def test_in_a_small_catalogue_a_new_video_is_similar_only_to_its_own_kind():
+    rng, kind = np.random.default_rng(0), np.arange(24) % 3
+    visual = np.float32(np.eye(8)[kind] + 0.1 * rng.normal(size=(24, 8)))
+    watched = rng.random((60, 24)) < np.where(np.arange(60)[:, None] % 3 == kind, 0.8, 0.3)
+    watched[:, 0] = False
+    watches, content = ones_at(*watched.nonzero(), (60, 24)), Content(visual, no_columns(24), no_columns(24))
+    task = Task(content, cowatched(watches, rng), watched.any(axis=0), watches)
+
+    found = rank(Default.fit(task, rng), np.arange(24), 24, 5)
+
+    assert np.mean([kind[rows] == kind[query] for query, rows in enumerate(found)]) > 0.8
+    assert not any(0 in rows for query, rows in enumerate(found) if kind[query])
 
 
 def test_the_forests_seven_distances_are_scipys():
