@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recommender.dataset import Floats, Indices, Mask
-from recommender.relevance.arrays import BLOCK_CELLS, blocks
+from recommender.relevance.arrays import blocks
 
-FIRST_STRETCH = 512
+FIRST_STRETCH, LONGEST_STRETCH = 256, 4_096
 SAMPLE_ROWS = 4_096
 ROUNDING = 1e-4
 
@@ -43,7 +43,7 @@ class Search:
         """For each query, at most `count` of the candidates `among` those allowed, less its `left_out`."""
         count = max(1, min(count, len(self.order)))
         found: list[Found] = []
-        for block in blocks(len(queries), 4 * (count + FIRST_STRETCH)):
+        for block in blocks(len(queries), 4 * count):
             scores, rows = _unpack(
                 np.sort(self._best(queries[block], count, left_out[block], among))[:, ::-1]
             )
@@ -58,24 +58,33 @@ class Search:
         owners = np.repeat(np.arange(len(queries)), list(map(len, left_out)))
         places = self.places[np.concatenate(left_out)]
         floors = np.full(len(queries), -np.inf, np.float32)
-        best = np.repeat(_pack(floors[:, None], np.zeros(1, np.int64)), count, axis=1)
+        best = np.full((len(queries), count), NOTHING)
         going, start = np.arange(len(queries)), 0
         while len(going) and start < len(self.order):
-            room = BLOCK_CELLS // 4 // (len(going) + queries.shape[1])
-            rows = self.order[start : start + max(FIRST_STRETCH, min(start, room))]
-            scores = queries[going] @ self.candidates[rows].T
-            struck = (places >= start) & (places < start + len(rows)) & np.isin(owners, going)
-            scores[np.searchsorted(going, owners[struck]), places[struck] - start] = -np.inf
-            if among is not None:
-                scores[:, ~among[rows]] = -np.inf
-            gains = scores.max(axis=1) >= floors[going]
-            gaining = going[gains]
-            merged = np.hstack([best[gaining], _pack(scores[gains], rows)])
-            best[gaining] = np.partition(merged, -count)[:, -count:]
-            floors[gaining] = _unpack(best[gaining, 0])[0]
+            rows = self.order[start : start + min(max(start, FIRST_STRETCH), LONGEST_STRETCH)]
+            stretch, inside = self.candidates[rows], (places >= start) & (places < start + len(rows))
+            for block in blocks(len(going), 8 * len(rows)):
+                some = going[block]
+                scores = queries[some] @ stretch.T
+                struck = inside & np.isin(owners, some)
+                scores[np.searchsorted(some, owners[struck]), places[struck] - start] = -np.inf
+                if among is not None:
+                    scores[:, ~among[rows]] = -np.inf
+                merged = np.hstack([best[some], _contenders(scores, floors[some], rows)])
+                best[some] = np.partition(merged, -count)[:, -count:]
+                floors[some] = _unpack(best[some, 0])[0]
             start += len(rows)
             going = going[floors[going] <= reach[going] * self.lengths[start]]
         return best
+
+
+def _contenders(scores: Floats, floors: Floats, rows: Indices) -> NDArray[np.int64]:
+    """For each query, the scores that reach its floor, packed. They soon become few."""
+    cells = np.flatnonzero(scores >= floors[:, None])
+    sizes = np.diff(np.searchsorted(cells, np.arange(len(scores) + 1) * len(rows)))
+    packed = np.full((len(scores), sizes.max()), NOTHING)
+    packed[np.arange(sizes.max()) < sizes[:, None]] = _pack(scores.ravel()[cells], rows[cells % len(rows)])
+    return packed
 
 
 def _column_sizes(vectors: Floats) -> Floats:
@@ -95,3 +104,6 @@ def _unpack(packed: NDArray[np.int64]) -> tuple[Floats, Indices]:
 def _in_order(bits: NDArray[np.int32]) -> NDArray[np.int32]:
     """A negative float's bits run backwards. Flipping them is its own inverse."""
     return bits ^ (bits >> 31 & 2**31 - 1)
+
+
+NOTHING = _pack(np.full(1, -np.inf, np.float32), np.zeros(1, np.int64))[0]
