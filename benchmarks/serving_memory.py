@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from recommender import fields, synthetic
+from recommender import fields
 from recommender.dataset import no_columns
 from recommender.reduction import Reduction
 from recommender.relevance.base import Content, Task, watches_of
@@ -21,6 +21,7 @@ from recommender.relevance.cowatching import cowatched
 from recommender.relevance.index import Index, seen_in
 from recommender.relevance.packing import pack
 from recommender.saved import dump_arrays
+from tests.support import synthetic
 
 
 def watch_memory(readings):
