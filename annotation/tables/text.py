@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-from collections.abc import Iterator
 from functools import partial
 from itertools import filterfalse, islice
 from pathlib import Path
@@ -26,8 +25,9 @@ def _unpacked(path: Path, raw: IO[bytes]) -> Any:
 def encoding_of(path: Path) -> str:
     """Only cells that are not plain ASCII say anything, and they may come late in a long log."""
     with path.open("rb") as raw:
-        lines: Iterator[Any] = iter(partial(_unpacked(path, raw).readline, LINE_BYTES), b"")
-        cells = re.split(rb"[,;\t\r\n]", b"".join(islice(filterfalse(bytes.isascii, lines), SAMPLE_LINES)))
+        lines = iter(partial(_unpacked(path, raw).readline, LINE_BYTES), b"")
+        telling: list[bytes] = list(islice(filterfalse(bytes.isascii, lines), SAMPLE_LINES))
+    cells = re.split(rb"[,;\t\r\n]", b"".join(telling))
     sample = b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=ENCODINGS)
     likeliest = max(guesses, key=lambda guess: guess["confidence"] * ODDS.get(guess["encoding"], 1))
