@@ -7,12 +7,13 @@ from django.db.models import Q
 
 from annotation.models.campaigns import Campaign
 from annotation.models.money import money_field
+from annotation.storage import CAMPAIGNS, STORED_SOURCE_PREFIX
 
 MAX_ID_LENGTH = 255
 # PostgreSQL holds no null character, and UTF-8 no half of a surrogate pair.
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # An upload is stored under a digest, and its id keeps the name that it came with.
-UPLOADED = re.compile(r"storage:campaigns/\d+/uploads/")
+UPLOADED = re.compile(rf"{STORED_SOURCE_PREFIX}{CAMPAIGNS}/\d+/uploads/")
 
 USABLE = Q(exclusion="") & ~Q(media_state="failed")
 LEFT_TO_TAG = USABLE & ~Q(state="tagged")

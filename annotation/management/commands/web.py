@@ -36,7 +36,7 @@ class Command(TagworthCommand):
             self.stdout.flush()
         # Import every view now, not during someone's first request.
         get_resolver().reverse_dict  # noqa: B018
-        # A full collection would walk all that was imported, and hold a request up for a tenth of a second.
+        # A full collection would otherwise walk all that was imported, while requests wait.
         gc.freeze()
         # Uploads are spooled, and the system's temporary folder is often small or in memory.
         settings.CACHE_DIR.mkdir(exist_ok=True)
