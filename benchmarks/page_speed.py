@@ -1,4 +1,4 @@
-"""The time and number of queries of every page, API read and usual write, in campaigns of several sizes.
+"""The time and number of queries of every page and API request, in campaigns of several sizes.
 
 Each is given as TAGWORTH_DATA:CAMPAIGN and has finished rounds: the first from `demo`, the others from
 `benchmarks.round_speed --keep`. The script makes the campaign's busiest annotator an admin and signs in as
@@ -18,6 +18,7 @@ from statistics import median
 import django
 
 from benchmarks.changes import REFUSED, changes
+from benchmarks.other_requests import other_requests
 
 LIMIT = 3
 REQUESTS = {}
@@ -65,7 +66,7 @@ def sign_in(slug):
     )
     reads = paths | searches(admin, paths) | api_paths(campaign)
     REQUESTS.update({name: lambda path=path: ("GET", path, None) for name, path in reads.items()})
-    REQUESTS.update(changes(admin))
+    REQUESTS.update(changes(admin) | other_requests(admin))
     return size, list(REQUESTS)
 
 
@@ -102,9 +103,13 @@ def visit(name):
         method, path, body = REQUESTS[name]()
         with connection.execute_wrapper(count):
             started = time.perf_counter()
-            response = client().generic(
-                method, path, "" if body is None else json.dumps(body), "application/json"
-            )
+            if body and "file" in body:
+                response = client().post(path, body)
+            else:
+                sent = "" if body is None else json.dumps(body)
+                response = client().generic(method, path, sent, "application/json")
+            # A download is made as it is read.
+            sum(map(len, response))
             elapsed = time.perf_counter() - started
         transaction.set_rollback(True)
     assert response.status_code == 409 if name == REFUSED else response.status_code < 400, name
