@@ -19,8 +19,16 @@ PLAY_AND_SEEK = """async ([url, share]) => {
   await video.play();
   while (video.currentTime < 0.1) await next("timeupdate");
   video.pause();
+  // `seeked` can come before the new frame is shown. If none comes, the pixels tell.
+  const halfway = (video.currentTime + share * duration) / 2;
+  const shown = new Promise((resolve) => {
+    const look = (_, frame) =>
+      frame.mediaTime > halfway ? resolve() : video.requestVideoFrameCallback(look);
+    video.requestVideoFrameCallback(look);
+    setTimeout(resolve, 5000);
+  });
   video.currentTime = share * duration;
-  await next("seeked");
+  await Promise.all([next("seeked"), shown]);
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
   canvas.getContext("2d").drawImage(video, 0, 0, width, height);
   video.remove();
